@@ -1,0 +1,44 @@
+.PHONY: build install demo test race lint tidy live evidence bench stress gates release-check
+
+COMMANDS = ./cli/cmd/lifeloop ./clients/ccd/cmd/lifeloop-ccd \
+	./clients/fixity/cmd/lifeloop-fixity ./clients/sprint/cmd/lifeloop-sprint
+
+build: ## Build lifeloop and the clients into bin/
+	@CGO_ENABLED=0 go build -o bin/ $(COMMANDS)
+
+install: ## Install lifeloop and the clients into GOBIN
+	CGO_ENABLED=0 go install $(COMMANDS)
+
+demo: build ## Replay captured sessions through the real binary and clients
+	@go run ./tools/cmd/demo
+
+test: ## Run every test that needs only Go and git
+	go test work
+
+race: ## Run the tests under the race detector
+	go test -race -short work
+
+lint: ## Type-check and lint all code
+	scripts/lint.sh
+
+tidy: ## Tidy every go.mod
+	scripts/tidy.sh
+
+live: build ## Run the pinned real harnesses against a stand-in model
+	scripts/live.sh
+
+evidence: build ## Recapture the evidence in the fixture corpus
+	scripts/evidence.sh
+
+bench: build ## Time hook calls beside the floor
+	scripts/bench.sh
+
+stress: ## Run the fault suite; STRESS=-short for the short form
+	go test -tags stress -count=1 -timeout 30m ./tools/stress $(STRESS)
+
+gates: ## Run the freeze gates and the six v1 gates
+	go run ./tools/cmd/gate freeze
+	go run ./tools/cmd/gate v1
+
+release-check: ## Prove the release archives and tagged installs in throwaway folders
+	scripts/release-check.sh
