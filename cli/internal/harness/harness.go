@@ -1,0 +1,185 @@
+// Package harness describes what Lifeloop must know of one coding harness.
+//
+// Each harness has a folder below this one, with the same files in each:
+// hook.go (decode and render), usage.go (tokens), config.go (layout and trust)
+// and probe.go (recipe). Package registry lists them, and no shared code
+// switches on a harness id.
+package harness
+
+import (
+	"io"
+	"slices"
+	"time"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
+	"github.com/lifeloop-dev/lifeloop/contract"
+)
+
+// An Adapter translates between one harness's hooks and Lifeloop's signals.
+type Adapter struct {
+	// ID is the adapter id, which also names its manifest.
+	ID string
+
+	// Hooks lists every native hook that Decode understands, in install order.
+	Hooks []Hook
+
+	// Decode says what one native input means. It must not copy fields that it
+	// does not need: an input can be 64 MiB, and can hold API keys.
+	Decode func(input []byte, getenv func(string) string) (Call, error)
+
+	// Render gives the bytes to print for an answer; nil prints nothing. It is
+	// given only what the hook's data says that it can carry.
+	Render func(hook string, answer Answer) []byte
+
+	// Limit is the cap on injected text.
+	Limit Limit
+
+	// Forgets is set where injected text lasts one model turn.
+	Forgets bool
+
+	// PressurePct is the default pressure threshold, where the harness
+	// compacts too early for the usual one.
+	PressurePct uint64
+
+	// Read examines the tail of the transcript. It is nil where there is none.
+	// Telemetry snapshots call it with a zero Call.
+	Read func(call Call, transcript Transcript) Reading
+
+	// Root finds the folder that the harness's project config came from, for
+	// the entry that names profile. It is nil or returns "" where there is none.
+	Root func(workDir, profile string, getenv func(string) string) string
+}
+
+// Hook returns the native hook of that name.
+func (a *Adapter) Hook(name string) (Hook, bool) {
+	i := slices.IndexFunc(a.Hooks, func(h Hook) bool { return h.Name == name })
+	if i < 0 {
+		return Hook{}, false
+	}
+	return a.Hooks[i], true
+}
+
+// HooksFor returns the hooks needed to detect the events or deliver at them.
+func (a *Adapter) HooksFor(events []contract.Event) []Hook {
+	var needed []Hook
+	for _, hook := range a.Hooks {
+		if slices.ContainsFunc(hook.Serves, func(e contract.Event) bool { return slices.Contains(events, e) }) {
+			needed = append(needed, hook)
+		}
+	}
+	return needed
+}
+
+// A Hook is one native hook, and what it can carry back.
+type Hook struct {
+	Name string
+
+	// Serves lists the events whose subscribers need this hook installed.
+	Serves []contract.Event
+
+	// Injects is set where returned text safely reaches the model.
+	Injects bool
+
+	// Notifies is set where a notice reaches the user and not the model.
+	Notifies bool
+
+	// Directive is the directive that the hook can carry, if any.
+	Directive contract.Action
+
+	// MaxTimeout is the longest that the harness lets the hook run; zero is
+	// no limit.
+	MaxTimeout time.Duration
+}
+
+// Lifeloop's own work must fit between the client's deadline and the harness's.
+const timeoutMargin = time.Second
+
+// ClientTimeout is the time that clients get in one call of this hook.
+func (h Hook) ClientTimeout(wanted time.Duration) time.Duration {
+	if h.MaxTimeout > 0 {
+		return min(wanted, h.MaxTimeout-timeoutMargin)
+	}
+	return wanted
+}
+
+// EntryTimeout is the timeout to render for this hook, in whole seconds so
+// that every harness can state it.
+func (h Hook) EntryTimeout(wanted time.Duration) time.Duration {
+	return (h.ClientTimeout(wanted) + timeoutMargin + time.Second - 1).Truncate(time.Second)
+}
+
+// A Call is one native hook call in neutral terms.
+type Call struct {
+	Hook      string
+	SessionID string
+	Signals   []session.Signal
+
+	// Skip, if set, is why the input is not this adapter's to answer.
+	Skip string
+	// SelfTest marks made-up input from a harness's own hook tester. No client
+	// runs and no receipt is written.
+	SelfTest bool
+	// Child is the id of a subagent's own session, which this call announces.
+	// Later calls under that id raise nothing.
+	Child string
+
+	Cwd        string
+	Transcript string
+	Model      string
+	// Reply is the model's last message, where the input gives it.
+	Reply string
+
+	// Usage is context use that the input itself reports.
+	Usage *Usage
+}
+
+// Usage is the size of the context now. A zero field is unknown.
+type Usage struct {
+	Model  string
+	Tokens uint64
+	Window uint64
+}
+
+// A Transcript is a harness's log of one session, open for reading.
+type Transcript struct {
+	io.ReaderAt
+	Size int64
+	// Seen is the size at the previous hook call.
+	Seen int64
+	// Compacted is the size when the last compaction was reported. Usage that
+	// was written before it is stale.
+	Compacted int64
+}
+
+// A Reading is what a transcript's tail shows.
+type Reading struct {
+	// Usage is nil unless the figure is known to be current.
+	Usage *Usage
+	// Compaction identifies the latest compaction after Seen, on a harness
+	// whose hooks report none.
+	Compaction string
+}
+
+// An Answer is what Lifeloop has to say to the harness.
+type Answer struct {
+	Context   string
+	Notice    string
+	Directive *contract.Directive
+}
+
+// A Limit is a cap on the text that one hook call injects.
+type Limit struct {
+	Max  int
+	Unit string
+	// Measure counts text in Unit, as the harness does. It never exceeds the
+	// text's length in bytes.
+	Measure func(text string) int
+}
+
+// OwnLimit applies where the harness has no cap of its own.
+const OwnLimit = 256 << 10
+
+// ByteLimit returns a cap in UTF-8 bytes.
+func ByteLimit(size int) Limit {
+	return Limit{Max: size, Unit: "bytes", Measure: func(text string) int { return len(text) }}
+}

@@ -1,0 +1,56 @@
+package session
+
+import "github.com/lifeloop-dev/lifeloop/contract"
+
+// Kind is what a harness reported.
+type Kind int
+
+// The kinds of signal. An adapter reports what it saw and need not keep them
+// in order: [State.Advance] supplies what is missing and drops what repeats.
+const (
+	// Start is a session starting, for the reason in Source.
+	Start Kind = iota + 1
+	// Open is a frame opening.
+	Open
+	// Ending is a frame about to end, where the harness reports the end apart.
+	Ending
+	// Close is a frame's end. It implies Ending.
+	Close
+	// Compacted is a compaction that has really happened.
+	Compacted
+	// End is the session's end.
+	End
+	// Reset is the session's end, after which its id names a new session.
+	Reset
+)
+
+// A Signal is one thing that a native hook call means.
+type Signal struct {
+	Kind Kind
+
+	// ID is the harness's id for the frame, or for the compaction where one is
+	// found by looking. It may be empty for a top-level frame.
+	ID string
+
+	// Subcall marks a subagent's frame. Its parent is ParentID if that is
+	// known, else the latest top-level frame.
+	Subcall  bool
+	ParentID string
+
+	// Echo marks a signal that the harness also sends when nothing new has
+	// happened. An echoed Close ends only a frame that is open, and an echoed
+	// Compacted counts only if no other signal announced that compaction.
+	Echo bool
+
+	// StopActive is the harness saying that a stop hook continued this turn.
+	StopActive bool
+
+	// Source is why the session started. On Open it is the source to use if
+	// no Start came first.
+	Source contract.Source
+
+	Prompt  string
+	Origin  contract.PromptOrigin // the user, if empty
+	Reply   string
+	Outcome contract.Outcome // completed, if empty
+}

@@ -1,0 +1,51 @@
+package contract
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/lifeloop-dev/lifeloop/contract/internal/wire"
+)
+
+// A Document is a pointer to a [DispatchEnvelope], [CallbackRequest],
+// [CallbackResponse], [PayloadEnvelope], [LifecycleReceipt], [AdapterManifest]
+// or [PressureObservation].
+type Document interface {
+	check(validator)
+}
+
+// ErrUnreadable is matched by an error from [Decode] when the input is too
+// large or is not one JSON value in UTF-8. Any other error from it names the
+// field that breaks the contract.
+var ErrUnreadable = errors.New("unreadable input")
+
+// Decode reads data strictly into doc, replacing its contents, and validates it.
+func Decode(data []byte, doc Document) error {
+	if len(data) > MaxDocumentBytes {
+		return fmt.Errorf("%w: over the limit of %d MiB; pass a large body as body_ref", ErrUnreadable, MaxDocumentBytes>>20)
+	}
+	err := wire.Decode(data, doc)
+	if syntax, ok := errors.AsType[*wire.SyntaxError](err); ok {
+		return fmt.Errorf("%w: %w", ErrUnreadable, syntax)
+	}
+	if err != nil {
+		return err
+	}
+	return Validate(doc)
+}
+
+// Encode validates doc and returns it as compact JSON, without a final newline.
+func Encode(doc Document) ([]byte, error) {
+	if err := Validate(doc); err != nil {
+		return nil, err
+	}
+	return wire.Marshal(doc)
+}
+
+// Validate returns an error that names, by its path, the first field of doc
+// that breaks the contract. It does not consult manifests.
+func Validate(doc Document) error {
+	var first error
+	doc.check(validator{first: &first})
+	return first
+}

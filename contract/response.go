@@ -1,0 +1,47 @@
+package contract
+
+import (
+	"encoding/json"
+	"fmt"
+)
+
+// A CallbackResponse is a client's answer to one request.
+type CallbackResponse struct {
+	SchemaVersion  string            `json:"schema_version"`
+	Status         Status            `json:"status"`
+	ClientPayloads []PayloadEnvelope `json:"client_payloads,omitempty"`
+	ReceiptRefs    []string          `json:"receipt_refs,omitempty"`
+	Warnings       []Warning         `json:"warnings,omitempty"`
+	FailureClass   FailureClass      `json:"failure_class,omitempty"` // set exactly when Status is failed
+	RetryClass     RetryClass        `json:"retry_class,omitempty"`
+	Metadata       json.RawMessage   `json:"metadata,omitempty"` // see [CallbackResponse.Directive]
+}
+
+// NewResponse returns a response that delivers the payloads or, with none,
+// only observes the event.
+func NewResponse(payloads ...PayloadEnvelope) *CallbackResponse {
+	if len(payloads) == 0 {
+		return &CallbackResponse{SchemaVersion: SchemaVersion, Status: StatusObserved}
+	}
+	return &CallbackResponse{SchemaVersion: SchemaVersion, Status: StatusDelivered, ClientPayloads: payloads}
+}
+
+func (r *CallbackResponse) check(v validator) {
+	v.schema("schema_version", r.SchemaVersion)
+	v.status(r.Status, r.FailureClass, r.RetryClass)
+	for i := range r.ClientPayloads {
+		r.ClientPayloads[i].check(v.index("client_payloads", i))
+	}
+	for i, ref := range r.ReceiptRefs {
+		v.id(fmt.Sprintf("receipt_refs[%d]", i), ref)
+	}
+	v.warnings(r.Warnings)
+	v.object("metadata", r.Metadata)
+}
+
+// A Warning explains a shortfall.
+type Warning struct {
+	Code       string `json:"code"`
+	Message    string `json:"message" wire:"text"`
+	Capability string `json:"capability,omitempty"`
+}

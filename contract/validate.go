@@ -1,0 +1,107 @@
+package contract
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/lifeloop-dev/lifeloop/contract/internal/wire"
+)
+
+// A validator checks the fields below one path, and keeps the first fault.
+type validator struct {
+	prefix string
+	first  *error
+}
+
+func (v validator) at(field string) validator {
+	return validator{v.prefix + field + ".", v.first}
+}
+
+func (v validator) index(field string, i int) validator {
+	return v.at(field + "[" + strconv.Itoa(i) + "]")
+}
+
+func (v validator) report(err error) {
+	if *v.first == nil {
+		*v.first = err
+	}
+}
+
+func (v validator) fail(field, format string, args ...any) {
+	v.report(wire.Invalid(v.prefix+field, fmt.Sprintf(format, args...)))
+}
+
+func (v validator) schema(field, version string) {
+	if version != SchemaVersion {
+		v.report(fmt.Errorf("schema_version mismatch in field `%s`: got %.64q, want %q", v.prefix+field, version, SchemaVersion))
+	}
+}
+
+func (v validator) id(field, value string) {
+	if value == "" {
+		v.report(wire.Empty(v.prefix + field))
+	}
+}
+
+func (v validator) nullableID(field string, value *string) {
+	if value != nil {
+		v.id(field, *value)
+	}
+}
+
+func (v validator) object(field string, raw json.RawMessage) {
+	if len(raw) > 0 && !bytes.HasPrefix(bytes.TrimSpace(raw), []byte("{")) {
+		v.fail(field, "expected an object")
+	}
+}
+
+func (v validator) status(status Status, failure FailureClass, retry RetryClass) {
+	member(v, "status", status)
+	switch {
+	case status == StatusFailed && failure == "":
+		v.fail("failure_class", "status failed needs a failure_class")
+	case status == StatusFailed:
+		member(v, "failure_class", failure)
+	case failure != "":
+		v.fail("failure_class", "status %s carries no failure_class", status)
+	}
+	if retry != "" {
+		member(v, "retry_class", retry)
+	}
+}
+
+func (v validator) warnings(warnings []Warning) {
+	for i, warning := range warnings {
+		v.index("warnings", i).id("code", warning.Code)
+	}
+}
+
+func (v validator) degradations(field string, degradations []CapabilityDegradation) {
+	for i, degradation := range degradations {
+		v := v.index(field, i)
+		v.id("capability", degradation.Capability)
+		member(v, "previous_support", degradation.PreviousSupport)
+		member(v, "current_support", degradation.CurrentSupport)
+	}
+}
+
+// A vocabulary is a closed set of strings that can list itself.
+type vocabulary[T any] interface {
+	~string
+	Values() []T
+}
+
+func member[T vocabulary[T]](v validator, field string, value T) {
+	if !slices.Contains(value.Values(), value) {
+		v.report(wire.UnknownVariant(v.prefix+field, value, value.Values()))
+	}
+}
+
+func members[T vocabulary[T]](v validator, field string, values []T) {
+	for i, value := range values {
+		member(v, field+"["+strconv.Itoa(i)+"]", value)
+	}
+}
