@@ -1,0 +1,141 @@
+package router
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lifeloop-dev/lifeloop/contract"
+	"github.com/lifeloop-dev/lifeloop/contract/internal/wire"
+)
+
+const (
+	renderedOpen  = `{"payloads":[`
+	renderedClose = `]}`
+	// nameAllowance is the room that a budget leaves for a payload's id and kind.
+	nameAllowance = 128
+)
+
+// A Delivery gathers what one answer to a harness will carry. The events of
+// one hook call share a Delivery, and so its limit.
+type Delivery struct {
+	// Limit is the most that the harness takes whole, and Unit names what it
+	// counts, for messages.
+	Limit int
+	Unit  string
+	// Measure counts text as the harness does, and never more than its bytes.
+	// The count of a joined text must be the sum of its parts'.
+	Measure func(text string) int
+	// InContext, if set, reports whether the model still has this standing
+	// context from an earlier answer.
+	InContext func(payload *contract.PayloadEnvelope) bool
+
+	items     []string // the rendered payloads
+	itemsSize int      // their measure, with a comma after each
+	contents  map[string]bool
+	notes     []string
+	notesSize int
+	standing  []contract.PayloadEnvelope
+	frame     []contract.PayloadEnvelope
+}
+
+// Text returns the string for the model's context, {"payloads":[…]}, or "" if
+// no payload was placed there. Angle brackets in it are \u escapes.
+func (d *Delivery) Text() string {
+	if len(d.items) == 0 {
+		return ""
+	}
+	return renderedOpen + strings.Join(d.items, ",") + renderedClose
+}
+
+// Notes returns the bodies placed as side-channel context, for the operator.
+func (d *Delivery) Notes() []string { return d.notes }
+
+// Standing returns the standing context that the model has once the answer is
+// written, whether it is in [Delivery.Text] or was in the context already.
+func (d *Delivery) Standing() []contract.PayloadEnvelope { return d.standing }
+
+// Frame returns the payloads placed as context for the coming frame.
+func (d *Delivery) Frame() []contract.PayloadEnvelope { return d.frame }
+
+// Budget returns the room left for one more body, as [contract.Facts] defines it.
+func (d *Delivery) Budget() uint64 {
+	empty := renderItem(&contract.PayloadEnvelope{Body: new("")})
+	return uint64(max(0, d.Limit-d.sizeWith(empty)-nameAllowance))
+}
+
+func (d *Delivery) sizeWith(item string) int {
+	return d.Measure(renderedOpen+renderedClose) + d.itemsSize + d.Measure(item)
+}
+
+func (d *Delivery) placer(manifest *contract.AdapterManifest, offered []contract.Placement, event contract.Event) placer {
+	return func(payload *contract.PayloadEnvelope, at contract.Placement) *refusal {
+		if _, refused := claimsFor(manifest, at); refused != nil || at == contract.PlacementReceiptOnly {
+			return refused
+		}
+		if !slices.Contains(offered, at) {
+			return refuse(contract.FailurePlacementUnavailable, "there is no channel for %s at this %s", at, event)
+		}
+		if at == contract.PlacementSideChannelContext {
+			return d.note(payload)
+		}
+		refused := d.inject(payload, at)
+		switch {
+		case refused != nil && !refused.redundant:
+		case at == contract.PlacementDeveloperEquivalentFrame:
+			d.standing = append(d.standing, *payload)
+		case refused == nil:
+			d.frame = append(d.frame, *payload)
+		}
+		return refused
+	}
+}
+
+func (d *Delivery) inject(payload *contract.PayloadEnvelope, at contract.Placement) *refusal {
+	content := renderContent(payload)
+	if d.contents[content] {
+		return &refusal{code: "duplicate_body", reason: "has the same body as one already in this answer", redundant: true}
+	}
+	if at == contract.PlacementDeveloperEquivalentFrame && d.InContext != nil && d.InContext(payload) {
+		return &refusal{code: "already_in_context", reason: "is still in the context, and was not sent again", redundant: true}
+	}
+	item := renderItem(payload)
+	if size := d.sizeWith(item); size > d.Limit {
+		return d.tooLarge(size)
+	}
+	if d.contents == nil {
+		d.contents = map[string]bool{}
+	}
+	d.contents[content] = true
+	d.items = append(d.items, item)
+	d.itemsSize += d.Measure(item) + d.Measure(",")
+	return nil
+}
+
+func (d *Delivery) note(payload *contract.PayloadEnvelope) *refusal {
+	text := payload.BodyRef
+	if payload.Body != nil {
+		text = *payload.Body
+	}
+	size := d.notesSize + d.Measure(text)
+	if size > d.Limit {
+		return d.tooLarge(size)
+	}
+	d.notes, d.notesSize = append(d.notes, text), size+d.Measure("\n")
+	return nil
+}
+
+func (d *Delivery) tooLarge(size int) *refusal {
+	return refuse(contract.FailurePayloadTooLarge, "the rendered text would take %d %s, and the limit is %d", size, d.Unit, d.Limit)
+}
+
+func renderItem(payload *contract.PayloadEnvelope) string {
+	return `{"payload_id":` + wire.Quote(payload.PayloadID) +
+		`,"payload_kind":` + wire.Quote(payload.PayloadKind) + `,` + renderContent(payload) + `}`
+}
+
+func renderContent(payload *contract.PayloadEnvelope) string {
+	if payload.Body == nil {
+		return `"body_ref":` + wire.Quote(payload.BodyRef)
+	}
+	return `"body":` + wire.Quote(*payload.Body)
+}
