@@ -1,0 +1,130 @@
+package clientkit
+
+import (
+	"slices"
+	"strings"
+)
+
+const redacted = "[redacted]"
+
+// Redact replaces the secrets in text with "[redacted]": private keys, tokens
+// of well-known services, long random strings, passwords in URLs, and the value
+// after a name such as password, api_key or Authorization.
+//
+// It goes by shape, so it misses a secret that looks like a word and has no
+// such name before it. Redact before cutting text short, since half a secret
+// may no longer look like one.
+func Redact(text string) string {
+	// A scanner, because compiling patterns would cost more than a whole call.
+	var out strings.Builder
+	copied := 0
+	for at := 0; at < len(text); {
+		end := at + span(text[at:], isWordByte)
+		if end == at {
+			at++
+			continue
+		}
+		if from, to := secretAt(text, at, end); from < to {
+			out.WriteString(text[copied:from])
+			out.WriteString(redacted)
+			copied, end = to, to
+		}
+		at = end
+	}
+	if copied == 0 {
+		return text
+	}
+	return out.String() + text[copied:]
+}
+
+// secretAt returns the bounds of a secret that the word text[start:end] begins
+// or introduces, or an empty range.
+func secretAt(text string, start, end int) (from, to int) {
+	word, rest := text[start:end], text[end:]
+	switch {
+	case strings.HasSuffix(word, "-----BEGIN"):
+		return start, start + privateKeyLen(text[start:], len(word))
+	case strings.HasPrefix(rest, "://"):
+		from, to = urlPassword(rest)
+	case isToken(word):
+		tail := rest[:span(rest, func(c byte) bool { return isWordByte(c) || strings.IndexByte(".+/=", c) >= 0 })]
+		return start, end + len(strings.TrimRight(tail, "."))
+	default:
+		from, to = namedValue(word, rest)
+	}
+	return end + from, end + to
+}
+
+// privateKeyLen measures the PEM or PGP block that text starts with. One that
+// never ends runs to the end of the text.
+func privateKeyLen(text string, labelAt int) int {
+	label, _, _ := strings.Cut(text[labelAt:min(len(text), labelAt+40)], "-")
+	if !strings.Contains(label, "PRIVATE KEY") {
+		return 0
+	}
+	footer := "-----END" + label + "-----"
+	if i := strings.Index(text, footer); i >= 0 {
+		return i + len(footer)
+	}
+	return len(text)
+}
+
+// urlPassword finds the password in "://user:password@host".
+func urlPassword(rest string) (from, to int) {
+	const start = len("://")
+	authority := rest[start:][:span(rest[start:], func(c byte) bool { return c > ' ' && c != '/' && c != '"' })]
+	colon, at := strings.IndexByte(authority, ':'), strings.LastIndexByte(authority, '@')
+	if colon < 0 || at < colon {
+		return 0, 0
+	}
+	return start + colon + 1, start + at
+}
+
+func isToken(word string) bool {
+	if len(word) < 20 {
+		return false
+	}
+	prefixes := []string{
+		"sk-", "sk_live_", "sk_test_", "rk_live_", "whsec_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_",
+		"github_pat_", "glpat-", "xoxa-", "xoxb-", "xoxp-", "xoxs-", "xapp-", "AKIA", "ASIA", "AIza",
+		"npm_", "pypi-", "hf_", "gsk_", "xai-", "dop_v1_", "shpat_", "AGE-SECRET-KEY-", "eyJ",
+	}
+	known := slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(word, prefix) })
+	// The second test spares names such as npm_config_registry_url.
+	return known && strings.ContainsFunc(word, func(r rune) bool { return isDigit(byte(r)) || isUpper(byte(r)) }) || isRandom(word)
+}
+
+// isRandom tells a generated string from a long identifier, whose lower-case
+// runs are longer, and from a hash or a UUID, which has one case.
+func isRandom(word string) bool {
+	var upper, lower, digits, changes int
+	for i := range len(word) {
+		switch c := word[i]; {
+		case isUpper(c):
+			upper++
+		case isLower(c):
+			lower++
+		case isDigit(c):
+			digits++
+		}
+		if i > 0 && (isLower(word[i]) != isLower(word[i-1]) || isDigit(word[i]) != isDigit(word[i-1])) {
+			changes++
+		}
+	}
+	return len(word) >= 32 && digits > 0 && min(upper, lower) >= len(word)/5 && changes*5 >= len(word)*2
+}
+
+// span returns the length of the longest prefix whose bytes all pass.
+func span(text string, pass func(byte) bool) int {
+	n := 0
+	for n < len(text) && pass(text[n]) {
+		n++
+	}
+	return n
+}
+
+func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
+func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isWordByte(c byte) bool { return isLower(c) || isUpper(c) || isDigit(c) || c == '_' || c == '-' }
