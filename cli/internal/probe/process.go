@@ -1,0 +1,98 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+const (
+	// hangLimit bounds one run of a program. A turn takes seconds.
+	hangLimit = 5 * time.Minute
+	// stopLimit is how long a program may take to end when asked to.
+	stopLimit = 30 * time.Second
+)
+
+// Run runs the harness in dir with no input, and waits for it. A failure's
+// error holds the end of what it printed.
+func (box *Sandbox) Run(ctx context.Context, dir string, args ...string) (Output, error) {
+	return box.run(ctx, dir, box.program, args...)
+}
+
+// Command prepares a run of the harness in dir, for a recipe that must talk to it.
+func (box *Sandbox) Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
+	return box.command(ctx, dir, box.program, args...)
+}
+
+// Start runs the harness in the background, in the project, and waits until
+// ready reports true. Stop asks it to end, and waits for that.
+func (box *Sandbox) Start(ctx context.Context, ready func() bool, args ...string) (stop func(), err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	ended := make(chan struct{})
+	var endErr error
+	go func() {
+		defer close(ended)
+		_, endErr = box.wait(box.Command(ctx, box.Project, args...))
+	}()
+	stop = func() { cancel(); <-ended }
+	for deadline := time.Now().Add(hangLimit); time.Now().Before(deadline); {
+		select {
+		case <-ended:
+			stop()
+			return nil, errors.Join(fmt.Errorf("%s ended before it was ready", box.recipe.Program), endErr)
+		case <-time.After(100 * time.Millisecond):
+			if ready() {
+				return stop, nil
+			}
+		}
+	}
+	stop()
+	return nil, errors.Join(fmt.Errorf("%s was not ready after %v", box.recipe.Program, hangLimit), endErr)
+}
+
+func (box *Sandbox) run(ctx context.Context, dir, program string, args ...string) (Output, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, hangLimit, fmt.Errorf("%s did not end within %v", program, hangLimit))
+	defer cancel()
+	out, err := box.wait(box.command(ctx, dir, program, args...))
+	return out, errors.Join(context.Cause(ctx), err)
+}
+
+func (box *Sandbox) command(ctx context.Context, dir, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir, cmd.WaitDelay = dir, stopLimit
+	cmd.Env = append([]string{"PWD=" + dir}, box.Env...)
+	stopAsGroup(cmd)
+	return cmd
+}
+
+// wait runs cmd with its output in files, which a process that it leaves
+// behind cannot hold open as it could a pipe.
+func (box *Sandbox) wait(cmd *exec.Cmd) (Output, error) {
+	var files [2]*os.File
+	for i := range files {
+		file, err := os.CreateTemp(box.Root, "output-")
+		if err != nil {
+			return Output{}, err
+		}
+		defer file.Close()
+		files[i] = file
+	}
+	cmd.Stdout, cmd.Stderr = files[0], files[1]
+	runErr := cmd.Run()
+	killGroup(cmd)
+	stdout, outErr := os.ReadFile(files[0].Name())
+	stderr, errErr := os.ReadFile(files[1].Name())
+	out := Output{string(stdout), string(stderr)}
+	if runErr != nil {
+		const shown = 2000
+		printed := strings.TrimSpace(out.Stdout + out.Stderr)
+		printed = strings.ToValidUTF8(printed[max(0, len(printed)-shown):], "")
+		runErr = fmt.Errorf("%s: %w\n%s", filepath.Base(cmd.Path), runErr, printed)
+	}
+	return out, errors.Join(runErr, outErr, errErr)
+}

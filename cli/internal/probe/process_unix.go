@@ -1,0 +1,22 @@
+//go:build unix
+
+package probe
+
+import (
+	"os/exec"
+	"syscall"
+)
+
+// stopAsGroup makes cancellation reach the whole of a harness, which is often
+// a launcher and the program that it starts.
+func stopAsGroup(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+}
+
+// killGroup ends whatever a finished command left running.
+func killGroup(cmd *exec.Cmd) {
+	if cmd.Process != nil {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // most leave nothing
+	}
+}
