@@ -1,0 +1,42 @@
+package check
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+)
+
+// One cause can have hundreds of effects, which would bury the other checks.
+const maxFindingsShown = 8
+
+// Print writes a table of the results, and then their findings.
+func Print(w io.Writer, results []Result) {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "GATE\tCHECK\tRESULT\tDETAIL")
+	for _, r := range results {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", r.Gate, r.Check, r.Status, r.Detail)
+	}
+	table.Flush()
+	PrintFindings(w, results)
+}
+
+// PrintFindings writes the findings under their checks, each remedy once.
+func PrintFindings(w io.Writer, results []Result) {
+	for _, r := range results {
+		if len(r.Findings) == 0 {
+			continue
+		}
+		fmt.Fprintf(w, "\n%s %s: %s\n", r.Status, r.Gate, r.Check)
+		shown := r.Findings[:min(len(r.Findings), maxFindingsShown)]
+		for i, f := range shown {
+			fmt.Fprintf(w, "  %s: %s\n", f.Subject, strings.ReplaceAll(f.Problem, "\n", "\n      "))
+			if i == len(shown)-1 || shown[i+1].Remedy != f.Remedy {
+				fmt.Fprintf(w, "    Remedy: %s.\n", f.Remedy)
+			}
+		}
+		if more := len(r.Findings) - len(shown); more > 0 {
+			fmt.Fprintf(w, "  and %d more; --json lists them all\n", more)
+		}
+	}
+}

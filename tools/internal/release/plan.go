@@ -1,0 +1,169 @@
+package release
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/semver"
+)
+
+// A Need is how far a module has moved from its newest release.
+type Need int
+
+// The needs, least first.
+const (
+	Unchanged Need = iota
+	Edited         // its files changed, and its surface did not
+	Extended       // its surface grew
+	Retired        // a tombstone let something go
+	Blocked        // a gate is red or inconclusive
+)
+
+// A Step is what a plan says of one module.
+type Step struct {
+	Module  string `json:"module"`
+	Current string `json:"current,omitempty"`
+	// Bump is none, first, patch, minor, major or blocked.
+	Bump   string `json:"bump"`
+	Next   string `json:"next,omitempty"`
+	Reason string `json:"reason"`
+}
+
+// Plan returns a step for each module that has a need, dependencies first.
+// Chosen maps modules to the versions that they are to get in place of the
+// least that would do.
+func (w *Workspace) Plan(file *File, needs map[string]Need, chosen map[string]string) ([]Step, error) {
+	var steps []Step
+	planned := map[string]Step{}
+	for _, m := range w.Modules() {
+		step, err := w.step(m, file.Latest(m.Name), needs[m.Name], planned)
+		if err != nil {
+			return nil, err
+		}
+		if version := chosen[m.Name]; version != "" && step.Bump != "blocked" {
+			if err := step.choose(version); err != nil {
+				return nil, fmt.Errorf("%s: %w", m.Name, err)
+			}
+		}
+		planned[m.Name] = step
+		steps = append(steps, step)
+	}
+	return steps, nil
+}
+
+func (w *Workspace) step(m *Module, current string, need Need, planned map[string]Step) (Step, error) {
+	var moving, blocked []string
+	for _, sibling := range slices.Sorted(maps.Keys(m.Pins)) {
+		switch step := planned[sibling]; {
+		case step.Bump == "blocked":
+			blocked = append(blocked, sibling)
+		case step.Next != "":
+			moving = append(moving, sibling)
+		}
+	}
+	step := Step{Module: m.Name, Current: current}
+	var err error
+	switch {
+	case need == Blocked:
+		step.Bump, step.Reason = "blocked", "its freeze gate is not green"
+	case len(blocked) > 0:
+		step.Bump, step.Reason = "blocked", "waits for "+strings.Join(blocked, ", ")
+	case current == "":
+		step.Bump, step.Reason = "first", "it has no release"
+		step.Next, err = w.firstVersion(m)
+	case need == Retired && semver.Major(current) != "v0":
+		step.Bump, step.Reason = "major", "a tombstoned form is gone"
+	case need == Retired:
+		step.Bump, step.Reason = "minor", "a tombstoned form is gone"
+	case need == Extended:
+		step.Bump, step.Reason = "minor", "its surface grew"
+	case need == Edited:
+		step.Bump, step.Reason = "patch", "its files changed"
+	case len(moving) > 0:
+		step.Bump, step.Reason = "patch", "follows "+strings.Join(moving, ", ")
+	default:
+		step.Bump, step.Reason = "none", "unchanged"
+	}
+	step.Next = cmp.Or(step.Next, raise(current, step.Bump))
+	return step, err
+}
+
+// firstVersion is the version that the source already goes by.
+func (w *Workspace) firstVersion(m *Module) (string, error) {
+	for _, dependent := range w.modules {
+		if pin := dependent.Pins[m.Name]; checkVersion(pin) == nil {
+			return pin, nil
+		}
+	}
+	stamps, err := w.stamps(m)
+	if len(stamps) > 0 {
+		return stamps[0].version(), err
+	}
+	return "v0.1.0", err
+}
+
+func raise(version, bump string) string {
+	var major, minor, patch int
+	_, _ = fmt.Sscanf(version, "v%d.%d.%d", &major, &minor, &patch) // parseFile checked its form
+	switch bump {
+	case "major":
+		return fmt.Sprintf("v%d.0.0", major+1)
+	case "minor":
+		return fmt.Sprintf("v%d.%d.0", major, minor+1)
+	case "patch":
+		return fmt.Sprintf("v%d.%d.%d", major, minor, patch+1)
+	}
+	return ""
+}
+
+func (s *Step) choose(version string) error {
+	if err := checkVersion(version); err != nil {
+		return err
+	}
+	if s.Current != "" {
+		if least := cmp.Or(s.Next, raise(s.Current, "patch")); semver.Compare(version, least) < 0 {
+			return fmt.Errorf("%s is too low (%s since %s); give %s or later", version, s.Reason, s.Current, least)
+		}
+		switch {
+		case semver.Major(version) != semver.Major(s.Current):
+			s.Bump = "major"
+		case semver.MajorMinor(version) != semver.MajorMinor(s.Current):
+			s.Bump = "minor"
+		default:
+			s.Bump = "patch"
+		}
+	}
+	s.Next, s.Reason = version, "as given"
+	return nil
+}
+
+// Select returns the steps that releasing the named modules takes: theirs,
+// those of the changed siblings that they require, and those of the released
+// modules that follow. With no names, it returns every step that does anything.
+func (w *Workspace) Select(steps []Step, names []string) []Step {
+	steps = slices.DeleteFunc(slices.Clone(steps), func(s Step) bool { return s.Bump == "none" })
+	if len(names) == 0 {
+		return steps
+	}
+	selected := map[string]bool{}
+	var add func(Step)
+	add = func(s Step) {
+		selected[s.Module] = true
+		for _, other := range steps {
+			required := w.Module(s.Module).Pins[other.Module] != ""
+			follows := w.Module(other.Module).Pins[s.Module] != "" && other.Current != ""
+			if (required || follows) && !selected[other.Module] {
+				add(other)
+			}
+		}
+	}
+	for _, step := range steps {
+		if slices.Contains(names, step.Module) {
+			add(step)
+		}
+	}
+	return slices.DeleteFunc(steps, func(s Step) bool { return !selected[s.Module] })
+}
