@@ -1,0 +1,32 @@
+package handoff
+
+import (
+	"strings"
+
+	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
+)
+
+const (
+	maxNameBytes = 64
+	gap          = " [...] "
+)
+
+// Excerpt returns text without its secrets, in at most limit bytes.
+func Excerpt(text string, limit int) string {
+	return shorten(clean(text), limit)
+}
+
+func clean(text string) string {
+	return strings.TrimSpace(clientkit.Printable(clientkit.Redact(strings.ReplaceAll(text, "\r\n", "\n"))))
+}
+
+// shorten cuts the middle out of a text, since a request or a conclusion often
+// comes last.
+func shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	room := max(0, limit-len(gap))
+	head, tail := text[:room-room/3], text[len(text)-room/3:]
+	return strings.ToValidUTF8(head, "") + gap + strings.ToValidUTF8(tail, "")
+}
