@@ -1,0 +1,126 @@
+// Package command is the command line. Each command is a thin file that reads
+// flags, calls one package and prints.
+package command
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
+)
+
+type builder struct {
+	name  string
+	build func(*app) *cobra.Command
+}
+
+var builders = []builder{
+	{"envelope", newEnvelopeCommand},
+	{"events", newEventsCommand},
+	{"manifest", newManifestCommand},
+	{"version", newVersionCommand},
+}
+
+// An app holds the flags that every command shares.
+type app struct {
+	stateDirFlag string
+}
+
+// stateDir returns the absolute path of the state folder, which may not exist.
+func (a *app) stateDir() (string, error) {
+	if a.stateDirFlag != "" {
+		return filepath.Abs(a.stateDirFlag)
+	}
+	return clientkit.StateDir()
+}
+
+// Main runs the command that the process's arguments name, and returns its
+// exit code.
+func Main() int {
+	root := newRootCommand(os.Args[1:])
+	ran := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		// Cobra checks these after this point, and they are usage errors too.
+		if err := cmd.ValidateRequiredFlags(); err != nil {
+			return err
+		}
+		err := cmd.ValidateFlagGroups()
+		ran = err == nil
+		return err
+	}
+	cmd, err := root.ExecuteC()
+	if err != nil && !ran {
+		err = usageError("%w", err)
+	}
+	return report(cmd, err)
+}
+
+// newRootCommand builds only the command that args call, where that is plain,
+// since the hook pays for every command that is built.
+func newRootCommand(args []string) *cobra.Command {
+	app := &app{}
+	root := &cobra.Command{
+		Use:   "lifeloop",
+		Short: "One hook between coding harnesses and the tools that extend them",
+		Long: `Lifeloop is installed as a coding harness's hook. It calls client programs with
+neutral lifecycle events, carries their payloads into the model's context, and
+keeps a receipt of each.
+
+Exit codes: 0 success; 1 contract violation or failed check; 2 usage; 3 input
+that is unreadable, too large or not JSON.`,
+		Example: `  lifeloop asset preview --host claude --profile notes.json --script | sh
+  lifeloop doctor
+  lifeloop receipt list`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().StringVar(&app.stateDirFlag, "state-dir", "",
+		"`folder` for receipts and state (default\n$LIFELOOP_STATE_DIR, or ~/.local/state/lifeloop)")
+	_ = root.MarkPersistentFlagDirname("state-dir") // the flag exists
+
+	wanted := builders
+	if i := slices.IndexFunc(builders, func(b builder) bool { return len(args) > 0 && b.name == args[0] }); i >= 0 {
+		wanted = builders[i : i+1]
+		root.CompletionOptions.DisableDefaultCmd = true
+	} else {
+		root.Version = version
+	}
+	for _, b := range wanted {
+		root.AddCommand(b.build(app))
+	}
+	return root
+}
+
+// group returns a command that only holds others. Unlike cobra's default, it
+// treats a mistyped subcommand as a usage error.
+func group(use, short, example string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: use, Short: short, Example: example,
+		SuggestionsMinimumDistance: 2,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return cmd.Help()
+			}
+			hint := ""
+			if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+				hint = fmt.Sprintf("; did you mean %q?", near[0])
+			}
+			return usageError("unknown command %q%s", args[0], hint)
+		},
+	}
+	cmd.AddCommand(commands...)
+	return cmd
+}
+
+// printJSON prints a value indented, with its text unescaped.
+func printJSON(cmd *cobra.Command, value any) error {
+	encoder := json.NewEncoder(cmd.OutOrStdout())
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

@@ -1,0 +1,95 @@
+package claude
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/probe"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/standin"
+)
+
+// Recipe returns the way to drive Claude Code with "claude -p", which has no
+// trust step.
+func Recipe() *probe.Recipe {
+	return &probe.Recipe{
+		Program: "claude",
+		Package: "@anthropic-ai/claude-code",
+		Dialect: standin.Messages(),
+		Aside: func(request standin.Request) (standin.Reply, bool) {
+			return standin.Reply{Text: "<summary>Stand-in summary.</summary>"}, request.Contains("<summary>") && request.Contains("<analysis>")
+		},
+		Window:         200_000,
+		PressureTokens: 162_000,
+		Setup: func(box *probe.Sandbox) error {
+			box.Setenv("ANTHROPIC_API_KEY="+probe.Key, "ANTHROPIC_BASE_URL="+box.Model.URL, "ANTHROPIC_MODEL=claude-sonnet-4-5",
+				"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1")
+			return box.WriteFile(".claude/settings.json", `{"permissions": {"allow": ["Bash"]}}`+"\n")
+		},
+		Turn: runTurn,
+		Compact: func(ctx context.Context, box *probe.Sandbox, dir string) (probe.Output, error) {
+			return runTurn(ctx, box, probe.Turn{Prompt: "/compact", Dir: dir, Resume: true})
+		},
+		Shell: func(command string) standin.ToolCall {
+			input, _ := json.Marshal(map[string]string{"command": command}) // strings always encode
+			return standin.ToolCall{Name: "Bash", Input: input}
+		},
+		AddMCP: addMCP,
+		MCP: func(server, tool string, input json.RawMessage) standin.ToolCall {
+			return standin.ToolCall{Name: "mcp__" + server + "__" + tool, Input: input}
+		},
+		Recording: probe.Recording{
+			Omit:    []string{"seconds_since_last_response", "estimated_cache_write_usd", "context_tokens"},
+			Excerpt: excerpt,
+			Settle:  500 * time.Millisecond,
+		},
+	}
+}
+
+// runTurn gives the replies as standard output, and the notices of hooks as
+// standard error, since "claude -p" prints those only in its event stream.
+func runTurn(ctx context.Context, box *probe.Sandbox, turn probe.Turn) (probe.Output, error) {
+	args := []string{"-p", turn.Prompt, "--output-format", "stream-json", "--verbose"}
+	if turn.Resume {
+		args = append(args, "--resume", box.Session)
+	}
+	out, err := box.Run(ctx, turn.Dir, args...)
+	shown := probe.Output{Stderr: out.Stderr}
+	for line := range strings.Lines(out.Stdout) {
+		var event struct {
+			Type, Subtype, Result, Content string
+			SessionID                      string `json:"session_id"`
+		}
+		if json.Unmarshal([]byte(line), &event) != nil {
+			continue
+		}
+		if event.Type == "result" {
+			box.Session = event.SessionID
+			shown.Stdout += event.Result + "\n"
+		} else if event.Type == "system" && event.Subtype == "informational" {
+			shown.Stderr += event.Content + "\n"
+		}
+	}
+	if err == nil && shown.Stdout == "" {
+		err = errors.New("claude printed no result")
+	}
+	return shown, err
+}
+
+func addMCP(ctx context.Context, box *probe.Sandbox, server string, command []string) error {
+	_, err := box.Run(ctx, box.Project, append([]string{"mcp", "add", "--scope", "user", server, "--"}, command...)...)
+	return err
+}
+
+func excerpt(record json.RawMessage) json.RawMessage {
+	var kind struct{ Type, Subtype string }
+	if json.Unmarshal(record, &kind) != nil || kind.Type != "assistant" && kind.Subtype != "compact_boundary" {
+		return nil
+	}
+	return probe.Pick(record, "type", "subtype", "isSidechain", "isApiErrorMessage", "requestedModel",
+		"message.id", "message.model", "message.content.type", "message.content.text", "message.stop_reason",
+		"message.usage.input_tokens", "message.usage.cache_creation_input_tokens",
+		"message.usage.cache_read_input_tokens", "message.usage.output_tokens", "compactMetadata.trigger")
+}

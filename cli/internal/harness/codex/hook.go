@@ -1,0 +1,94 @@
+// Package codex is what Lifeloop knows of the Codex CLI.
+package codex
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
+	"github.com/lifeloop-dev/lifeloop/contract"
+)
+
+// Adapter returns the adapter for Codex.
+func Adapter() *harness.Adapter {
+	return &harness.Adapter{
+		ID: "codex",
+		Hooks: []harness.Hook{
+			{
+				Name: "SessionStart", Injects: true, Notifies: true,
+				Serves: slices.Concat(harness.SessionStarts, harness.SessionEnds, harness.Compactions),
+			},
+			// Older versions send no SessionStart after a compaction, so the next prompt delivers it.
+			{
+				Name: "UserPromptSubmit", Injects: true, Notifies: true, Directive: contract.ActionBlock,
+				Serves: slices.Concat(harness.FrameOpens, harness.FrameEnds, harness.Compactions, harness.Pressure),
+			},
+			{Name: "PostCompact", Serves: slices.Concat(harness.Compactions, harness.Pressure)},
+			{Name: "Stop", Notifies: true, Directive: contract.ActionContinue, Serves: slices.Concat(harness.FrameEnds, harness.Pressure)},
+			{Name: "Interrupt", MaxTimeout: 3 * time.Second, Serves: harness.FrameEnds},
+			{Name: "SubagentStop", Serves: harness.FrameEnds},
+			{Name: "SessionEnd", MaxTimeout: 3 * time.Second, Serves: slices.Concat(harness.SessionEnds, harness.FrameEnds)},
+			{Name: "PreCompact"},
+			// A subagent's frame opens at its own UserPromptSubmit.
+			{Name: "SubagentStart"},
+		},
+		Decode: decode,
+		Render: harness.RenderHookOutput,
+		Limit:  harness.ByteLimit(10_000),
+		Read:   read,
+		Root:   root,
+	}
+}
+
+type input struct {
+	Hook       string `json:"hook_event_name"`
+	SessionID  string `json:"session_id"`
+	Transcript string `json:"transcript_path"`
+	Cwd        string `json:"cwd"`
+	Model      string `json:"model"`
+	Source     string `json:"source"`
+	TurnID     string `json:"turn_id"`
+	Prompt     string `json:"prompt"`
+	Reply      string `json:"last_assistant_message"`
+	StopActive bool   `json:"stop_hook_active"`
+	AgentID    string `json:"agent_id"`
+}
+
+func decode(data []byte, _ func(string) string) (harness.Call, error) {
+	var in input
+	if err := json.Unmarshal(data, &in); err != nil {
+		return harness.Call{}, err
+	}
+	return harness.Call{
+		Hook: in.Hook, SessionID: in.SessionID, Cwd: in.Cwd, Transcript: in.Transcript,
+		Model: in.Model, Reply: in.Reply, Signals: in.signals(),
+	}, nil
+}
+
+func (in *input) signals() []session.Signal {
+	subcall := in.AgentID != ""
+	var signal session.Signal
+	switch {
+	case in.Hook == "UserPromptSubmit":
+		signal = session.Signal{Kind: session.Open, ID: in.TurnID, Subcall: subcall, Prompt: in.Prompt}
+	case in.Hook == "Stop", in.Hook == "SubagentStop":
+		signal = session.Signal{Kind: session.Close, ID: in.TurnID, Subcall: subcall, Reply: in.Reply, StopActive: in.StopActive}
+	case in.Hook == "Interrupt":
+		signal = session.Signal{Kind: session.Close, ID: in.TurnID, Subcall: subcall, Echo: true, Outcome: contract.OutcomeInterrupted}
+	case subcall: // it shares the session's id, but not its context
+		return nil
+	case in.Hook == "PostCompact":
+		signal = session.Signal{Kind: session.Compacted}
+	case in.Hook == "SessionStart" && in.Source == "compact":
+		signal = session.Signal{Kind: session.Compacted, Echo: true}
+	case in.Hook == "SessionStart":
+		signal = session.Signal{Kind: session.Start, Source: contract.Source(in.Source)}
+	case in.Hook == "SessionEnd":
+		signal = session.Signal{Kind: session.End}
+	default:
+		return nil
+	}
+	return []session.Signal{signal}
+}

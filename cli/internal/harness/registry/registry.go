@@ -1,0 +1,46 @@
+// Package registry is the one list of supported harnesses.
+package registry
+
+import (
+	"slices"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/claude"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/codex"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/probe"
+)
+
+// A Host is one harness. Its parts are functions, so that a hook call builds
+// only what it uses.
+type Host struct {
+	ID      string
+	Adapter func() *harness.Adapter
+	// Recipe is nil for a harness that the probe cannot drive.
+	Recipe func() *probe.Recipe
+}
+
+var hosts = []Host{
+	{ID: "claude", Adapter: claude.Adapter, Recipe: claude.Recipe},
+	{ID: "codex", Adapter: codex.Adapter, Recipe: codex.Recipe},
+}
+
+// All returns every harness, ordered by id.
+func All() []Host { return slices.Clone(hosts) }
+
+// IDs returns the id of every harness.
+func IDs() []string {
+	ids := make([]string, len(hosts))
+	for i, host := range hosts {
+		ids[i] = host.ID
+	}
+	return ids
+}
+
+// Lookup returns the harness with that id.
+func Lookup(id string) (Host, bool) {
+	i := slices.IndexFunc(hosts, func(h Host) bool { return h.ID == id })
+	if i < 0 {
+		return Host{}, false
+	}
+	return hosts[i], true
+}

@@ -1,0 +1,31 @@
+package harness
+
+import (
+	"time"
+
+	"github.com/lifeloop-dev/lifeloop/contract"
+)
+
+// Observation returns the usage as a wire document, without what is unknown.
+// It accepts a nil Usage.
+func (u *Usage) Observation(manifest *contract.AdapterManifest, now time.Time) *contract.PressureObservation {
+	observation := &contract.PressureObservation{
+		AdapterID:        manifest.AdapterID,
+		AdapterVersion:   manifest.AdapterVersion,
+		ObservedAtEpochS: uint64(max(0, now.Unix())),
+	}
+	if u == nil {
+		return observation
+	}
+	observation.ModelName = u.Model
+	if u.Tokens > 0 {
+		observation.TotalTokens = new(u.Tokens)
+	}
+	if u.Window > 0 {
+		observation.ContextWindowTokens = new(u.Window)
+	}
+	if u.Tokens > 0 && u.Window > 0 {
+		observation.ContextUsedPct = new(uint64(min(100, float64(u.Tokens)*100/float64(u.Window))))
+	}
+	return observation
+}

@@ -1,0 +1,80 @@
+// Package screen prepares text for a terminal.
+package screen
+
+import (
+	"io"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/term"
+
+	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
+)
+
+// Width is the number of columns that output is laid out for.
+const Width = 80
+
+// Line escapes every control character, so that text from a client or a
+// harness stays on one line and cannot drive the terminal.
+func Line(text string) string {
+	return strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(clientkit.Printable(text))
+}
+
+// Text is like [Line], but keeps line breaks and tabs.
+func Text(text string) string { return clientkit.Printable(text) }
+
+// Wrap escapes text and breaks it between words. The first line starts with
+// prefix, and later ones line up under it. The result ends with a newline.
+func Wrap(prefix, text string) string {
+	indent := utf8.RuneCountInString(prefix)
+	out, column := prefix, indent
+	for word := range strings.FieldsSeq(Line(text)) {
+		size := utf8.RuneCountInString(word)
+		switch {
+		case column == indent:
+		case column+1+size > Width:
+			out, column = out+"\n"+strings.Repeat(" ", indent), indent
+		default:
+			out, column = out+" ", column+1
+		}
+		out, column = out+word, column+size
+	}
+	return out + "\n"
+}
+
+// A Palette colours text, or leaves it plain.
+type Palette struct{ on bool }
+
+// PaletteFor colours only on a terminal, and honours NO_COLOR.
+func PaletteFor(w io.Writer) Palette {
+	return Palette{IsTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}
+
+// IsTerminal reports whether w is a terminal.
+func IsTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// Good marks what works.
+func (p Palette) Good(text string) string { return p.paint("32", text) }
+
+// Warn marks a shortfall.
+func (p Palette) Warn(text string) string { return p.paint("33", text) }
+
+// Bad marks a failure.
+func (p Palette) Bad(text string) string { return p.paint("31", text) }
+
+// Dim marks what matters less.
+func (p Palette) Dim(text string) string { return p.paint("2", text) }
+
+// Bold marks a heading.
+func (p Palette) Bold(text string) string { return p.paint("1", text) }
+
+func (p Palette) paint(code, text string) string {
+	if !p.on {
+		return text
+	}
+	return "\x1b[" + code + "m" + text + "\x1b[0m"
+}

@@ -1,0 +1,62 @@
+// Package e2e_test runs the built binaries as a user would, with no harness.
+package e2e_test
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/stretchr/testify/require"
+)
+
+func TestScripts(t *testing.T) {
+	root, err := filepath.Abs("../..")
+	require.NoError(t, err)
+	bin := build(t, root)
+	testscript.Run(t, testscript.Params{
+		Dir:           "testdata",
+		UpdateScripts: os.Getenv("UPDATE_SCRIPTS") != "",
+		Setup: func(env *testscript.Env) error {
+			home := filepath.Join(env.WorkDir, ".home")
+			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
+			env.Setenv("HOME", home)
+			env.Setenv("LIFELOOP_STATE_DIR", filepath.Join(env.WorkDir, ".state"))
+			env.Setenv("REPO", root)
+			return os.Mkdir(home, 0o700)
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+	})
+}
+
+// build compiles lifeloop and the clients into a folder, and returns it.
+func build(t *testing.T, root string) string {
+	t.Helper()
+	clients, err := filepath.Glob(filepath.Join(root, "clients/*/cmd/*"))
+	require.NoError(t, err)
+	bin := t.TempDir()
+	cmd := exec.Command("go", append([]string{"build", "-o", bin, filepath.Join(root, "cli/cmd/lifeloop")}, clients...)...)
+	output, err := cmd.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	return bin
+}
+
+// exits runs "exits CODE PROGRAM [ARG...]", which is exec with an exact exit code.
+func exits(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: exits CODE PROGRAM [ARG...]")
+	}
+	code := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		code = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
