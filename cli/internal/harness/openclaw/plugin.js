@@ -1,0 +1,175 @@
+import { connect, lineage, recall, settings, textOf } from "../bridge/bridge.js";
+
+// The parts of OpenClaw's plugin API that are used here.
+
+/**
+ * @typedef {object} Message
+ * @property {string} role
+ * @property {string | {type: string, text?: string}[]} [content]
+ * @property {string} [model]
+ * @property {string} [stopReason]
+ * @property {number} [timestamp]
+ * @property {{input?: number, cacheRead?: number, cacheWrite?: number}} [usage]
+ */
+
+/**
+ * @typedef {object} HookEvent
+ * @property {string} [prompt]
+ * @property {string} [currentUserMessage]
+ * @property {Message[]} [messages]
+ * @property {string} [lastAssistantMessage]
+ * @property {boolean} [stopHookActive]
+ * @property {boolean} [success]
+ * @property {number} [contextTokenBudget]
+ * @property {number} [compactedCount]
+ * @property {string} [reason]
+ * @property {string} [resumedFrom]
+ * @property {string} [nextSessionId]
+ */
+
+/**
+ * @typedef {object} HookContext
+ * @property {string} [sessionId]
+ * @property {string} [sessionKey]
+ * @property {string} [childSessionKey]
+ * @property {string} [requesterSessionKey]
+ * @property {string} [agentId]
+ * @property {string} [runId]
+ * @property {string} [workspaceDir]
+ * @property {string} [trigger]
+ * @property {{kind?: string}} [inputProvenance]
+ */
+
+/**
+ * @typedef {object} Api
+ * @property {(hook: string, handler: (event: HookEvent, ctx: HookContext) => unknown, options: object) => void} on
+ * @property {{warn: (message: string) => void}} logger
+ * @property {object} config
+ * @property {{agent: {resolveAgentWorkspaceDir: (config: object, agentId?: string) => string}}} runtime
+ */
+
+/** @typedef {import("../bridge/bridge.js").Session & {window?: number, emptiedAt?: number}} OpenClawSession */
+/** @typedef {(session: OpenClawSession, event: HookEvent, ctx: HookContext) => unknown} Handler */
+
+// One Gateway loads this module more than once, and the copies must share what they know.
+const shared = /** @type {Record<symbol, Map<string, OpenClawSession> | undefined>} */ (globalThis);
+const sharedKey = Symbol.for(`lifeloop.bridge.v1/${settings.id}`);
+const sessions = shared[sharedKey] ?? new Map();
+shared[sharedKey] = sessions;
+
+/**
+ * Marks the usage of every reply so far as stale.
+ * @param {OpenClawSession} session
+ */
+function forgetUsage(session) {
+	Object.assign(session, { usage: undefined, emptiedAt: Date.now() });
+}
+
+/**
+ * @param {OpenClawSession} session
+ * @param {HookEvent} event
+ */
+function noteWindow(session, event) {
+	session.window = event.contextTokenBudget;
+	if (session.usage) session.usage = { ...session.usage, window: session.window };
+}
+
+/**
+ * @param {OpenClawSession} session
+ * @param {HookEvent} event
+ * @returns {Message | undefined} the turn's last reply
+ */
+function noteReply(session, { messages }) {
+	const last = messages?.findLast(({ role }) => role === "assistant" || role === "user");
+	if (last?.role !== "assistant") return undefined;
+	if ((last.timestamp ?? 0) >= (session.emptiedAt ?? 0)) {
+		const { input, cacheRead, cacheWrite } = last.usage ?? {};
+		session.usage = { model: last.model, window: session.window, tokens: { input, cacheRead, cacheWrite } };
+	}
+	return last;
+}
+
+/** @param {Api} api */
+function register(api) {
+	const { guard, send } = connect((message) => api.logger.warn(message));
+
+	// Never add before_agent_run: a late or unexpected result there blocks the turn.
+	/** @type {Record<string, Handler>} */
+	const handlers = {
+		session_start: (session, event, ctx) =>
+			send("session_start", session, { session_key: ctx.sessionKey, resumed_from: event.resumedFrom }),
+		before_prompt_build: async (session, event, ctx) => {
+			session.frame = ctx.runId;
+			const answer = await send("before_prompt_build", session, {
+				session_key: ctx.sessionKey,
+				prompt: event.currentUserMessage ?? event.prompt,
+				history: event.messages?.length,
+				trigger: ctx.trigger,
+				provenance: ctx.inputProvenance?.kind,
+			});
+			return answer?.context ? { prependContext: answer.context } : undefined;
+		},
+		before_agent_finalize: async (session, event, ctx) => {
+			noteReply(session, event);
+			const answer = await send("before_agent_finalize", session, {
+				session_key: ctx.sessionKey,
+				frame_id: ctx.runId,
+				reply: event.lastAssistantMessage,
+				stop_hook_active: event.stopHookActive,
+			});
+			return answer?.continue ? { action: "revise", reason: answer.continue } : undefined;
+		},
+		agent_end: (session, event, ctx) => {
+			const reply = noteReply(session, event);
+			return send("agent_end", session, {
+				session_key: ctx.sessionKey,
+				frame_id: ctx.runId,
+				reply: textOf(reply?.content),
+				success: event.success,
+				stop_reason: reply?.stopReason,
+			});
+		},
+		after_compaction: (session, event, ctx) => {
+			forgetUsage(session);
+			return send("after_compaction", session, { session_key: ctx.sessionKey, compacted: event.compactedCount });
+		},
+		session_end: (session, event, ctx) => {
+			forgetUsage(session);
+			const fields = { session_key: ctx.sessionKey, reason: event.reason, next_session_id: event.nextSessionId };
+			return send("session_end", session, fields);
+		},
+		// Only these two give the window, and some runtimes lack the first.
+		model_call_started: noteWindow,
+		llm_output: noteWindow,
+	};
+
+	/** @param {HookContext} ctx */
+	function sessionOf({ sessionId, sessionKey, workspaceDir, agentId }) {
+		const session = recall(sessions, sessionKey ?? sessionId ?? "");
+		if (session.id && sessionId && session.id !== sessionId) forgetUsage(session);
+		session.id = sessionId ?? session.id;
+		// Session hooks name no workspace.
+		session.cwd = workspaceDir ?? session.cwd ?? api.runtime.agent.resolveAgentWorkspaceDir(api.config, agentId);
+		return session;
+	}
+
+	// A call may wait one timeout for the call before it, and one for its own.
+	const options = { timeoutMs: 2 * settings.timeout_ms + 1000 };
+	for (const [hook, handler] of Object.entries(handlers)) {
+		api.on(
+			hook,
+			guard((event, ctx) => handler(sessionOf(ctx), event, ctx)),
+			options,
+		);
+	}
+	api.on(
+		"subagent_spawned",
+		guard((_event, { childSessionKey, requesterSessionKey }) => {
+			if (!childSessionKey || !requesterSessionKey) return;
+			recall(sessions, childSessionKey).parent = lineage(recall(sessions, requesterSessionKey));
+		}),
+		options,
+	);
+}
+
+export default { id: settings.id, name: settings.id, register };

@@ -1,0 +1,104 @@
+// Package opencode is what Lifeloop knows of OpenCode.
+package opencode
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/bridge"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
+	"github.com/lifeloop-dev/lifeloop/contract"
+)
+
+// Adapter returns the adapter for OpenCode.
+func Adapter() *harness.Adapter {
+	// A resume must know whether standing context was lost to a compaction.
+	compactions := slices.Concat(harness.SessionStarts, harness.Compactions, harness.Pressure)
+	ends := slices.Concat(harness.SessionEnds, harness.FrameEnds)
+	return &harness.Adapter{
+		ID: "opencode",
+		Hooks: []harness.Hook{
+			{Name: "chat.message", Injects: true, Notifies: true, Serves: slices.Concat(compactions, ends, harness.FrameOpens)},
+			{Name: "session.idle", Notifies: true, Serves: slices.Concat(harness.FrameEnds, harness.Pressure)},
+			{Name: "experimental.compaction.autocontinue", Injects: true, Notifies: true, Serves: compactions},
+			{Name: "session.compacted", Notifies: true, Serves: compactions},
+			{Name: "session.deleted", Notifies: true, Serves: ends},
+			{Name: "dispose", Serves: ends},
+		},
+		Decode:      decode,
+		Render:      bridge.RenderAnswer,
+		Limit:       harness.ByteLimit(harness.OwnLimit),
+		PressurePct: pressurePct,
+		Root:        root,
+	}
+}
+
+type input struct {
+	bridge.Input[tokens]
+
+	// First marks the first prompt of a session that this process has seen, and
+	// Created a session that this process made. OpenCode reports no resume.
+	First   bool `json:"first"`
+	Created bool `json:"created"`
+	// Synthetic marks a prompt with no part that a user typed.
+	Synthetic bool `json:"synthetic"`
+	// Error names the error that ended the turn.
+	Error string `json:"error"`
+}
+
+func decode(data []byte, _ func(string) string) (harness.Call, error) {
+	var in input
+	if err := json.Unmarshal(data, &in); err != nil {
+		return harness.Call{}, err
+	}
+	return in.Call(in.signals()...)
+}
+
+func (in *input) signals() []session.Signal {
+	switch in.Hook {
+	case "chat.message":
+		open := session.Signal{Kind: session.Open, ID: in.FrameID, Prompt: in.Prompt, Source: contract.SourceResume}
+		if in.Created {
+			open.Source = contract.SourceStartup
+		}
+		if in.Synthetic {
+			open.Origin = contract.OriginHarness
+		}
+		if in.First {
+			return []session.Signal{{Kind: session.Start, Source: open.Source}, open}
+		}
+		return []session.Signal{open}
+	case "session.idle":
+		// It also follows /compact, and comes twice after an error.
+		return []session.Signal{{Kind: session.Close, ID: in.FrameID, Echo: true, Reply: in.Reply, Outcome: in.outcome()}}
+	case "experimental.compaction.autocontinue":
+		return []session.Signal{{Kind: session.Compacted}}
+	case "session.compacted":
+		return []session.Signal{{Kind: session.Compacted, Echo: true}}
+	case "session.deleted", "dispose":
+		return []session.Signal{{Kind: session.End}}
+	}
+	return nil
+}
+
+func (in *input) outcome() contract.Outcome {
+	switch in.Error {
+	case "":
+		return contract.OutcomeCompleted
+	case "MessageAbortedError":
+		return contract.OutcomeInterrupted
+	}
+	return contract.OutcomeFailed
+}
+
+// root accepts the working folder if it holds project plugins: a project's
+// bridge runs Lifeloop from there.
+func root(workDir, _ string, _ func(string) string) string {
+	if _, err := os.Stat(filepath.Join(workDir, ".opencode", "plugins")); err != nil {
+		return ""
+	}
+	return workDir
+}
