@@ -1,9 +1,11 @@
 package probe
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -24,9 +26,38 @@ func (box *Sandbox) Run(ctx context.Context, dir string, args ...string) (Output
 	return box.run(ctx, dir, box.program, args...)
 }
 
-// Command prepares a run of the harness in dir, for a recipe that must talk to it.
+// Command prepares a run of the harness in dir.
 func (box *Sandbox) Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	return box.command(ctx, dir, box.program, args...)
+}
+
+// Converse runs the harness in the project with input on a pipe that stays
+// open, and passes each line that it prints to done, until that reports true.
+func (box *Sandbox) Converse(ctx context.Context, input string, done func(line []byte) bool, args ...string) error {
+	ctx, cancel := context.WithTimeout(ctx, hangLimit)
+	defer cancel()
+	cmd := box.Command(ctx, box.Project, args...)
+	stdin, inErr := cmd.StdinPipe()
+	stdout, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr); err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	defer func() {
+		cancel()
+		_ = cmd.Wait() // it was told to stop
+		killGroup(cmd)
+	}()
+	_, err := io.WriteString(stdin, input)
+	for lines := bufio.NewReader(stdout); err == nil; {
+		var line []byte
+		if line, err = lines.ReadBytes('\n'); done(line) {
+			return nil
+		}
+	}
+	return fmt.Errorf("%s ended with no answer: %w", box.recipe.Program, err)
 }
 
 // Start runs the harness in the background, in the project, and waits until

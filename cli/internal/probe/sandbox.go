@@ -71,7 +71,9 @@ func (box *Sandbox) furnish(ctx context.Context, site Site) error {
 		return err
 	}
 	box.Root, box.Project = root, site.Project
-	box.Home, box.State, box.Bin = filepath.Join(root, "home"), filepath.Join(root, "state"), filepath.Join(root, "bin")
+	box.Home, box.Bin = filepath.Join(root, "home"), filepath.Join(root, "bin")
+	// The default place, which a process finds even if its variables are cut.
+	box.State = filepath.Join(box.Home, ".local", "state", "lifeloop")
 	if box.Project == "" {
 		box.Project = filepath.Join(root, "project")
 	}

@@ -7,6 +7,8 @@ import (
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/claude"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/codex"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/openclaw"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/opencode"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/probe"
 )
 
@@ -22,6 +24,8 @@ type Host struct {
 var hosts = []Host{
 	{ID: "claude", Adapter: claude.Adapter, Recipe: claude.Recipe},
 	{ID: "codex", Adapter: codex.Adapter, Recipe: codex.Recipe},
+	{ID: "openclaw", Adapter: openclaw.Adapter},
+	{ID: "opencode", Adapter: opencode.Adapter},
 }
 
 // All returns every harness, ordered by id.

@@ -1,0 +1,117 @@
+//go:build live
+
+package live
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/stretchr/testify/require"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/registry"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/probe"
+)
+
+// TestLive runs each scenario once for each harness that its first line names.
+func TestLive(t *testing.T) {
+	bin, harnesses := os.Getenv("LIFELOOP_LIVE_BIN"), os.Getenv("LIFELOOP_LIVE_HARNESSES")
+	require.NotEmpty(t, bin, "run these tests with scripts/live.sh")
+	require.NotEmpty(t, harnesses, "run these tests with scripts/live.sh")
+	filter, err := regexp.Compile(os.Getenv("LIFELOOP_LIVE_FILTER"))
+	require.NoError(t, err)
+	files, err := filepath.Glob("../../../tools/live/*.txtar")
+	require.NoError(t, err)
+
+	scenarios := map[string][]string{}
+	for _, file := range files {
+		for _, id := range hostsOf(t, file) {
+			if filter.MatchString(id + "/" + strings.TrimSuffix(filepath.Base(file), ".txtar")) {
+				scenarios[id] = append(scenarios[id], file)
+			}
+		}
+	}
+	if len(scenarios) == 0 && os.Getenv("LIFELOOP_LIVE_PROBED") == "" {
+		t.Fatalf("no scenario matches %q", filter)
+	}
+	for _, host := range registry.All() {
+		if len(scenarios[host.ID]) == 0 {
+			continue
+		}
+		t.Run(host.ID, func(t *testing.T) {
+			// Never a harness that happens to be on this machine's PATH.
+			program, err := exec.LookPath(host.Recipe().Program)
+			require.NoError(t, err)
+			require.True(t, strings.HasPrefix(program, harnesses), "%s is not the pinned harness", program)
+			testscript.Run(t, testscript.Params{
+				Files:               scenarios[host.ID],
+				Setup:               func(env *testscript.Env) error { return setUp(env, host, bin) },
+				Condition:           func(name string) (bool, error) { return isHost(host, name) },
+				Cmds:                commands(),
+				RequireExplicitExec: true,
+			})
+		})
+	}
+}
+
+func hostsOf(t *testing.T, file string) []string {
+	text, err := os.ReadFile(file)
+	require.NoError(t, err)
+	first, _, _ := strings.Cut(string(text), "\n")
+	list, ok := strings.CutPrefix(first, "# hosts: ")
+	require.True(t, ok, `%s must start with a line like "# hosts: claude codex"`, file)
+	for id := range strings.FieldsSeq(list) {
+		host, ok := registry.Lookup(id)
+		require.True(t, ok && host.Recipe != nil, "%s names %q, which has no recipe", file, id)
+	}
+	return strings.Fields(list)
+}
+
+func isHost(host registry.Host, name string) (bool, error) {
+	if !slices.Contains(registry.IDs(), name) {
+		return false, fmt.Errorf("unknown condition %q", name)
+	}
+	return name == host.ID, nil
+}
+
+// setUp opens a sandbox whose project is the script's work folder.
+func setUp(env *testscript.Env, host registry.Host, bin string) error {
+	recipe := host.Recipe()
+	// A scenario can then take lifeloop away by removing it from $BIN.
+	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
+		_, err := os.Stat(filepath.Join(dir, "lifeloop"))
+		return err == nil
+	})
+	box, err := probe.Open(context.Background(), host.ID, recipe, probe.Site{
+		Lifeloop: filepath.Join(bin, "lifeloop"),
+		Path:     strings.Join(path, string(os.PathListSeparator)),
+		Project:  env.WorkDir,
+	})
+	if err != nil {
+		return err
+	}
+	env.Defer(func() {
+		if err := box.Close(); err != nil {
+			env.T().Fatal(err)
+		}
+	})
+	clients, _ := filepath.Glob(filepath.Join(bin, "lifeloop-*")) // the pattern is valid
+	for _, client := range clients {
+		if err := os.Symlink(client, filepath.Join(box.Bin, filepath.Base(client))); err != nil {
+			return err
+		}
+	}
+	env.Vars = append(env.Vars, box.Env...)
+	env.Vars = append(env.Vars, "HOST="+host.ID, "BIN="+box.Bin, "MODEL_URL="+box.Model.URL,
+		"WINDOW="+strconv.FormatUint(recipe.Window, 10), "PRESSURE="+strconv.FormatUint(recipe.PressureTokens, 10))
+	env.Values[scenarioKey{}] = &scenario{box: box, recipe: recipe}
+	return nil
+}

@@ -1,0 +1,35 @@
+# Sourced by live.sh and evidence.sh: the pinned harnesses, and a way to run
+# them with no network.
+
+. scripts/cache.sh
+
+hosts="claude codex gemini openclaw opencode"
+
+# harness ID [VERSION] puts a harness first on PATH, at its pinned version by default.
+harness() {
+	case $1 in
+	claude) set -- "$1" @anthropic-ai/claude-code "${2:-2.1.328}" ;;
+	codex) set -- "$1" @openai/codex "${2:-0.169.0}" ;;
+	gemini) set -- "$1" @google/gemini-cli "${2:-0.61.0}" ;;
+	openclaw) set -- "$1" openclaw "${2:-2026.9.6}" ;;
+	opencode) set -- "$1" opencode-ai "${2:-1.18.33}" ;;
+	esac
+	npm_tool "$1-$3" "$2@$3"
+	[ -x "$cache/npm/$1-$3/node_modules/.bin/$1" ] || {
+		echo "$2@$3 did not install; remove $cache/npm/$1-$3 and try again" >&2
+		exit 1
+	}
+}
+
+# offline COMMAND... runs a command with loopback as its only network, where the
+# system allows that.
+offline() {
+	for offline_flags in -n -rn; do
+		if unshare $offline_flags ip link set lo up 2>/dev/null; then
+			unshare $offline_flags sh -c 'ip link set lo up && exec "$@"' sh "$@"
+			return
+		fi
+	done
+	echo "note: unshare -n is not available, so the network stays reachable" >&2
+	"$@"
+}

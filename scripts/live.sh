@@ -1,0 +1,34 @@
+#!/bin/sh
+# Runs the probe and the scenarios in tools/live on the pinned real harnesses.
+#
+# Usage: scripts/live.sh [FILTER [TEST FLAG...]]
+#
+# FILTER is a regular expression for HOST/NAME, where NAME is "probe" or a
+# scenario. The programs come from bin/, or from $LIFELOOP_LIVE_BIN.
+set -eu
+cd "$(dirname "$0")/.."
+. scripts/harnesses.sh
+
+filter=${1:-}
+[ $# -eq 0 ] || shift
+bin=${LIFELOOP_LIVE_BIN:-$PWD/bin}
+[ -x "$bin/lifeloop" ] || { echo "$bin/lifeloop is missing; run make build" >&2; exit 1; }
+
+for host in $hosts; do harness "$host"; done
+runner=$(mktemp)
+trap 'rm -f "$runner"' EXIT
+go test -c -tags live -o "$runner" ./cli/internal/live
+
+failed= probed=
+for host in $hosts; do
+	echo "$host/probe" | grep -Eq -e "$filter" || continue
+	probed=yes
+	offline "$bin/lifeloop" probe --host "$host" || failed="$failed $host/probe"
+done
+
+cd cli/internal/live
+offline env LIFELOOP_LIVE_BIN="$bin" LIFELOOP_LIVE_HARNESSES="$cache/npm/" \
+	LIFELOOP_LIVE_FILTER="$filter" LIFELOOP_LIVE_PROBED="$probed" \
+	"$runner" -test.timeout 60m -test.parallel 2 "$@" || failed="$failed scenarios"
+
+[ -z "$failed" ] || { echo "failed:$failed" >&2; exit 1; }
