@@ -32,6 +32,19 @@ const MAX_SESSIONS = 1000;
 const GRACE_MS = 250;
 
 /**
+ * Returns the one value that all copies of this plugin in the process share.
+ * @template T
+ * @param {() => T} create
+ * @returns {T}
+ */
+export function shared(create) {
+	const globals = /** @type {Record<symbol, T>} */ (globalThis);
+	const key = Symbol.for(`${SCHEMA_VERSION}/${settings.id}`);
+	globals[key] ??= create();
+	return globals[key];
+}
+
+/**
  * Returns a session's memory, and forgets the session that is longest unused.
  * @template {Session} S
  * @param {Map<string, S>} sessions

@@ -51,6 +51,7 @@ type input struct {
 	Reason        string `json:"reason"`
 	NextSessionID string `json:"next_session_id"`
 
+	Again      bool   `json:"again"`   // the run builds its prompt anew: a retry, or a revision
 	History    uint64 `json:"history"` // messages before the prompt
 	Trigger    string `json:"trigger"`
 	Provenance string `json:"provenance"`
@@ -105,6 +106,8 @@ func (in *input) signals() []session.Signal {
 
 func (in *input) origin() contract.PromptOrigin {
 	switch {
+	case in.Again:
+		return contract.OriginContinuation
 	case in.Provenance == "inter_session", in.Provenance == "internal_system",
 		in.Trigger == "heartbeat", in.Trigger == "cron", in.Trigger == "memory",
 		strings.HasPrefix(in.FrameID, "announce:"):

@@ -1,4 +1,4 @@
-import { connect, lineage, recall, settings, textOf } from "../bridge/bridge.js";
+import { connect, lineage, recall, settings, shared, textOf } from "../bridge/bridge.js";
 
 // The parts of OpenClaw's plugin API that are used here.
 
@@ -52,10 +52,8 @@ import { connect, lineage, recall, settings, textOf } from "../bridge/bridge.js"
 /** @typedef {(session: OpenClawSession, event: HookEvent, ctx: HookContext) => unknown} Handler */
 
 // One Gateway loads this module more than once, and the copies must share what they know.
-const shared = /** @type {Record<symbol, Map<string, OpenClawSession> | undefined>} */ (globalThis);
-const sharedKey = Symbol.for(`lifeloop.bridge.v1/${settings.id}`);
-const sessions = shared[sharedKey] ?? new Map();
-shared[sharedKey] = sessions;
+/** @type {Map<string, OpenClawSession>} */
+const sessions = shared(() => new Map());
 
 /**
  * Marks the usage of every reply so far as stale.
@@ -99,10 +97,12 @@ function register(api) {
 		session_start: (session, event, ctx) =>
 			send("session_start", session, { session_key: ctx.sessionKey, resumed_from: event.resumedFrom }),
 		before_prompt_build: async (session, event, ctx) => {
+			const again = Boolean(ctx.runId) && ctx.runId === session.frame;
 			session.frame = ctx.runId;
 			const answer = await send("before_prompt_build", session, {
 				session_key: ctx.sessionKey,
 				prompt: event.currentUserMessage ?? event.prompt,
+				again,
 				history: event.messages?.length,
 				trigger: ctx.trigger,
 				provenance: ctx.inputProvenance?.kind,

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { bounded, connect, lineage, recall, settings, textOf } from "../bridge/bridge.js";
+import { bounded, connect, lineage, recall, settings, shared, textOf } from "../bridge/bridge.js";
 
 // The parts of OpenCode's plugin API that are used here.
 
@@ -55,6 +55,11 @@ function contextPart(text) {
  * @param {{client: Client, directory: string}} host
  */
 export async function Lifeloop({ client, directory }) {
+	// A profile that is installed at two scopes is loaded twice, and must run once.
+	const served = shared(() => new WeakSet());
+	if (served.has(client)) return {};
+	served.add(client);
+
 	const { guard, send } = connect((message) =>
 		Promise.all([
 			client.app.log({ body: { service: settings.id, level: "warn", message } }),

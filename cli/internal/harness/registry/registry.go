@@ -24,8 +24,8 @@ type Host struct {
 var hosts = []Host{
 	{ID: "claude", Adapter: claude.Adapter, Recipe: claude.Recipe},
 	{ID: "codex", Adapter: codex.Adapter, Recipe: codex.Recipe},
-	{ID: "openclaw", Adapter: openclaw.Adapter},
-	{ID: "opencode", Adapter: opencode.Adapter},
+	{ID: "openclaw", Adapter: openclaw.Adapter, Recipe: openclaw.Recipe},
+	{ID: "opencode", Adapter: opencode.Adapter, Recipe: opencode.Recipe},
 }
 
 // All returns every harness, ordered by id.

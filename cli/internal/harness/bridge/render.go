@@ -1,0 +1,48 @@
+package bridge
+
+import (
+	_ "embed" // for the shared source
+	"encoding/json"
+	"regexp"
+	"strings"
+)
+
+//go:embed bridge.js
+var sharedSource string
+
+const (
+	header = "// Rendered by \"lifeloop asset preview\". Change the profile and preview again; edits here are lost.\n"
+
+	settingsPrefix = "const settings = "
+)
+
+// Settings is all that differs between the bridges of two profiles.
+type Settings struct {
+	// ID is the plugin's id.
+	ID      string   `json:"id"`
+	Command []string `json:"command"`
+	// Hooks are the hooks to run Command for.
+	Hooks     []string `json:"hooks"`
+	TimeoutMS int64    `json:"timeout_ms"`
+	// Project runs Command at the root of the project that holds the plugin.
+	Project bool `json:"project,omitempty"`
+}
+
+// Render returns one file that holds the settings, the shared source, and a
+// harness's plugin, which imports that source.
+func Render(plugin string, settings Settings) string {
+	data, _ := json.Marshal(settings) // strings and numbers always encode
+	shared := regexp.MustCompile(`(?m)^export `).ReplaceAllString(sharedSource, "")
+	shared = regexp.MustCompile(`(?m)^`+settingsPrefix+`.*`).ReplaceAllLiteralString(shared, settingsPrefix+string(data)+";")
+	plugin = regexp.MustCompile(`(?m)^import .* from "\.\./bridge/bridge\.js";\n+`).ReplaceAllString(plugin, "")
+	return header + shared + "\n" + strings.ReplaceAll(plugin, `import("../bridge/bridge.js").`, "")
+}
+
+// ReadSettings returns the settings of a rendered bridge. It reports false for
+// any other file.
+func ReadSettings(source []byte) (Settings, bool) {
+	var settings Settings
+	_, rest, found := strings.Cut(string(source), "\n"+settingsPrefix)
+	ok := found && json.NewDecoder(strings.NewReader(rest)).Decode(&settings) == nil
+	return settings, ok && len(settings.Command) > 0
+}

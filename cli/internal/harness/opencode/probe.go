@@ -1,0 +1,63 @@
+package opencode
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/probe"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/standin"
+)
+
+// Recipe returns the way to drive OpenCode with "opencode run".
+func Recipe() *probe.Recipe {
+	return &probe.Recipe{
+		Program: "opencode",
+		Package: "opencode-ai",
+		Dialect: standin.Chat(),
+		Aside: func(request standin.Request) (standin.Reply, bool) {
+			return standin.Reply{Text: "Stand-in summary."}, request.Contains("You are a context summarization")
+		},
+		Window:         100_000,
+		PressureTokens: 75_000,
+		Setup:          setUpSandbox,
+		Turn: func(ctx context.Context, box *probe.Sandbox, turn probe.Turn) (probe.Output, error) {
+			// An argument with a space in it would reach the model in quotes.
+			args := []string{"run", "--print-logs", "--log-level", "WARN"}
+			if turn.Resume {
+				args = append(args, "--continue")
+			}
+			return box.Run(ctx, turn.Dir, append(append(args, "--"), strings.Split(turn.Prompt, " ")...)...)
+		},
+		Compact: probe.CompactMidTurn(95_000),
+		Shell: func(command string) standin.ToolCall {
+			input, _ := json.Marshal(map[string]string{"command": command, "description": "Run"}) // strings always encode
+			return standin.ToolCall{Name: "bash", Input: input}
+		},
+		Recording: probe.Recording{IDs: `\b(ses|msg)_[0-9A-Za-z]{26}\b`},
+	}
+}
+
+const sandboxConfig = `{
+	"model": "standin/m1",
+	"enabled_providers": ["standin"],
+	"share": "disabled",
+	"snapshot": false,
+	"agent": {"title": {"disable": true}},
+	"provider": {"standin": {
+		"npm": "@ai-sdk/openai-compatible",
+		"options": {"baseURL": "%s/v1", "apiKey": %q},
+		"models": {"m1": {"limit": {"context": 100000, "output": 8000}}}
+	}}
+}
+`
+
+func setUpSandbox(box *probe.Sandbox) error {
+	box.Setenv("OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1",
+		"OPENCODE_DISABLE_LSP_DOWNLOAD=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
+		// OpenCode installs its plugin types before it loads a plugin. The stand-in
+		// refuses that at once, and a bridge does not need them.
+		"npm_config_registry="+box.Model.URL)
+	return box.WriteFile(".config/opencode/opencode.json", fmt.Sprintf(sandboxConfig, box.Model.URL, probe.Key))
+}
