@@ -1,0 +1,145 @@
+// Package store keeps a project's sprints, and is the only writer of their state.
+//
+//	snapshot.json              the latest state, and how much of its log that covers
+//	sprints/N/log.jsonl        one line for each committed operation
+//	sprints/N/evidence/HEX     diffs and command output, named by their SHA-256
+//	sprints/N/objects/         git objects of the baseline
+//	after-write.json           how far the after-write command has come
+//
+// The logs are the truth: an operation is committed once its line's newline is
+// written. The snapshot only saves replaying them, and may be behind or missing.
+// Nothing under sprints/N is written once that sprint is finalized.
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/machine"
+)
+
+const (
+	formatVersion = 1
+	snapshotFile  = "snapshot.json"
+	lockFile      = "lock"
+	lockWait      = 3 * time.Second
+)
+
+// A Store is one project's sprints.
+type Store struct {
+	dir  string
+	disk disk
+}
+
+// Open returns the store in a folder. It reads nothing yet.
+func Open(dir string) *Store { return &Store{dir, folder(dir)} }
+
+// SprintDir returns the folder of one sprint.
+func (s *Store) SprintDir(sprint int) string { return filepath.Join(s.dir, sprintDir(sprint)) }
+
+func sprintDir(sprint int) string { return path.Join("sprints", strconv.Itoa(sprint)) }
+
+type snapshot struct {
+	Format   int           `json:"format"`
+	LogBytes int64         `json:"log_bytes"`
+	State    machine.State `json:"state"`
+}
+
+// State returns the latest state. It takes no lock and writes nothing.
+func (s *Store) State() (machine.State, error) {
+	latest, err := s.load()
+	return latest.State, err
+}
+
+func (s *Store) load() (snapshot, error) {
+	data, err := s.disk.read(snapshotFile, 0)
+	if err != nil {
+		return snapshot{}, err
+	}
+	var latest snapshot
+	if json.Unmarshal(data, &latest) != nil || latest.Format != formatVersion {
+		latest = snapshot{} // the logs will tell if the format is a newer one
+	}
+	caughtUp, err := s.replay(latest)
+	if errors.Is(err, errShort) {
+		// A power cut kept the snapshot, and lost the end of the log.
+		return s.replay(snapshot{})
+	}
+	return caughtUp, err
+}
+
+func (s *Store) replay(latest snapshot) (snapshot, error) {
+	for record, err := range s.records(position{latest.State.Sprint, latest.LogBytes}) {
+		if err != nil {
+			return snapshot{}, err
+		}
+		next, changed, _ := machine.Apply(latest.State, record.Op)
+		if !changed || next.Sprint != record.Sprint || next.Seq != record.Seq {
+			return snapshot{}, s.damaged(record.end.Sprint, fmt.Errorf("operation %d does not follow from those before it", record.Seq))
+		}
+		latest.State, latest.LogBytes = next, record.end.Offset
+	}
+	return latest, nil
+}
+
+// Commit applies op to the latest state, and records it if that changed.
+// The files under attachments, unless it is "", then join the sprint's folder.
+func (s *Store) Commit(ctx context.Context, op machine.Op, attachments string) (next machine.State, changed bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, lockWait)
+	defer cancel()
+	unlock, err := s.disk.lock(ctx, lockFile)
+	if err != nil {
+		return machine.State{}, false, err
+	}
+	defer unlock()
+
+	latest, err := s.load()
+	if err != nil {
+		return machine.State{}, false, err
+	}
+	// The rules see op as a replay will, with invalid UTF-8 already replaced.
+	if op, err = reread(op); err != nil {
+		return latest.State, false, err
+	}
+	if next, changed, err = machine.Apply(latest.State, op); !changed {
+		return next, false, err
+	}
+	if next.Sprint != latest.State.Sprint {
+		latest.LogBytes = 0
+	}
+	if attachments != "" {
+		if err := s.disk.adopt(attachments, sprintDir(next.Sprint)); err != nil {
+			return latest.State, false, fmt.Errorf("keep the evidence: %w", err)
+		}
+	}
+	line := encodeLine(Record{
+		Format: formatVersion, Sprint: next.Sprint, Seq: next.Seq, At: time.Now().UTC().Truncate(time.Second),
+		Op: op, AfterWrite: next.Project.AfterWrite,
+	})
+	// A hook call does not wait for the disk: a power cut costs it a turn's
+	// count, or sends a message twice.
+	durable := op.Actor.Role != machine.Host
+	if err := s.disk.writeAt(logFile(next.Sprint), latest.LogBytes, line, durable); err != nil {
+		return latest.State, false, fmt.Errorf("write the log: %w", err)
+	}
+	// The operation stands even if this fails; the next load replays it.
+	_ = s.disk.replace(snapshotFile, encodeLine(snapshot{formatVersion, latest.LogBytes + int64(len(line)), next}))
+	return next, true, nil
+}
+
+func reread(op machine.Op) (machine.Op, error) {
+	var read machine.Op
+	err := json.Unmarshal(encodeLine(op), &read)
+	return read, err
+}
+
+func encodeLine[T machine.Op | Record | snapshot | Progress](value T) []byte {
+	data, _ := json.Marshal(value) // these types always encode
+	return append(data, '\n')
+}

@@ -1,0 +1,181 @@
+// Package worktree looks at a git work tree without changing it. Git is given
+// a copy of the index and a scratch folder for new objects, so the user's
+// index, objects and files stay as they are.
+package worktree
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A View reads one work tree.
+type View struct {
+	root    string
+	scratch string
+	env     []string
+}
+
+// Open prepares to read the work tree at root. New objects go to the objects
+// folder under scratch; baselineObjects is such a folder from an earlier View.
+func Open(ctx context.Context, root, scratch, baselineObjects string) (*View, error) {
+	v := &View{root: root, scratch: scratch}
+	paths, err := v.output(ctx, "", "rev-parse", "--path-format=absolute", "--git-path", "index", "--git-path", "objects")
+	if err != nil {
+		return nil, fmt.Errorf("a sprint needs a git work tree at %s: %w", root, err)
+	}
+	index, objects, _ := strings.Cut(strings.TrimSuffix(paths, "\n"), "\n")
+	alternates := quote(objects)
+	if _, err := os.Stat(baselineObjects); err == nil {
+		alternates += string(os.PathListSeparator) + quote(baselineObjects)
+	}
+	v.env = []string{
+		"GIT_INDEX_FILE=" + filepath.Join(scratch, "index"),
+		"GIT_OBJECT_DIRECTORY=" + v.Objects(),
+		"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + alternates,
+	}
+	if err := errors.Join(os.MkdirAll(v.Objects(), 0o700), copyIndex(index, filepath.Join(scratch, "index"))); err != nil {
+		return nil, err
+	}
+	return v, v.revealHidden(ctx)
+}
+
+// Objects returns the folder of the objects that the repository does not have.
+func (v *View) Objects() string { return filepath.Join(v.scratch, "objects") }
+
+// quote protects a path that holds the list separator.
+func quote(path string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(path) + `"`
+}
+
+// copyIndex keeps the index's time, by which git knows which cached entries to distrust.
+func copyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // nothing was ever staged
+	}
+	if err != nil {
+		return err
+	}
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
+}
+
+// revealHidden clears the marks that make git overlook a change to a file.
+func (v *View) revealHidden(ctx context.Context) error {
+	listing, err := v.output(ctx, "", "ls-files", "-v", "-z")
+	if err != nil {
+		return err
+	}
+	var hidden strings.Builder
+	for _, entry := range splitNUL(listing) {
+		switch tag, name, _ := strings.Cut(entry, " "); tag {
+		case "S", "s":
+			if _, err := os.Lstat(filepath.Join(v.root, name)); err != nil {
+				continue // left out by a sparse checkout, not deleted
+			}
+			fallthrough
+		case "h":
+			hidden.WriteString(name + "\x00")
+		}
+	}
+	if hidden.Len() == 0 {
+		return nil
+	}
+	for _, flag := range []string{"--no-assume-unchanged", "--no-skip-worktree"} {
+		if _, err := v.output(ctx, hidden.String(), "update-index", flag, "-z", "--stdin"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Tree returns the id of a tree that holds the work tree as it is now: tracked
+// and untracked files with their modes, but none that git ignores.
+func (v *View) Tree(ctx context.Context) (string, error) {
+	if _, err := v.output(ctx, "", "add", "--all", "--sparse"); err != nil {
+		return "", err
+	}
+	return v.writeTree(ctx)
+}
+
+func (v *View) writeTree(ctx context.Context) (string, error) {
+	tree, err := v.output(ctx, "", "write-tree")
+	return strings.TrimSpace(tree), err
+}
+
+// Changed returns the paths that differ between two trees. A rename is two paths.
+func (v *View) Changed(ctx context.Context, from, to string) ([]string, error) {
+	if from == to {
+		return nil, nil
+	}
+	names, err := v.output(ctx, "", "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", from, to)
+	return splitNUL(names), err
+}
+
+// Diff returns a binary-safe patch between two trees. It proves the patch
+// complete: applied in reverse to a copy of to, it must give from.
+func (v *View) Diff(ctx context.Context, from, to string) (string, error) {
+	if from == to {
+		return "", nil
+	}
+	patch, err := v.output(ctx, "", "diff-tree", "-r", "--patch", "--binary", "--full-index",
+		"--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none", from, to)
+	if err != nil {
+		return "", err
+	}
+	if err := v.prove(ctx, patch, from, to); err != nil {
+		return "", fmt.Errorf("the diff could not be proved complete: %w", err)
+	}
+	return patch, nil
+}
+
+func (v *View) prove(ctx context.Context, patch, from, to string) error {
+	duplicate := *v
+	duplicate.env = append(slices.Clip(v.env), "GIT_INDEX_FILE="+filepath.Join(v.scratch, "proof"))
+	if _, err := duplicate.output(ctx, "", "read-tree", to); err != nil {
+		return err
+	}
+	if _, err := duplicate.output(ctx, patch, "apply", "--cached", "--reverse", "--whitespace=nowarn"); err != nil {
+		return err
+	}
+	reversed, err := duplicate.writeTree(ctx)
+	if err == nil && reversed != from {
+		err = fmt.Errorf("reversing it gives the tree %s, not the baseline %s", reversed, from)
+	}
+	return err
+}
+
+func (v *View) output(ctx context.Context, input string, args ...string) (string, error) {
+	// These settings would write beside the user's index, run the user's hooks,
+	// or hide a change.
+	cmd := exec.CommandContext(ctx, "git", append([]string{
+		"-c", "core.splitIndex=false", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull,
+		"-c", "core.fileMode=true", "-c", "core.ignoreStat=false", "-c", "core.safecrlf=false",
+	}, args...)...)
+	var stdout strings.Builder
+	var stderr bytes.Buffer
+	cmd.Dir, cmd.Stdout, cmd.Stderr = v.root, &stdout, &stderr
+	cmd.Env = append(cmd.Environ(), v.env...)
+	if input != "" {
+		cmd.Stdin = strings.NewReader(input)
+	}
+	if err := cmd.Run(); err != nil {
+		return "", fmt.Errorf("git %s: %w: %s", args[0], errors.Join(ctx.Err(), err), bytes.TrimSpace(stderr.Bytes()))
+	}
+	return stdout.String(), nil
+}
+
+func splitNUL(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == 0 })
+}
