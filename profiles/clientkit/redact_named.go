@@ -19,11 +19,15 @@ func namedValue(name, rest string) (from, to int) {
 			from += n
 		}
 	}
+	// A reference to a secret is not one.
+	if bare := strings.TrimLeft(rest[from:], `\"'`+"`"); strings.HasPrefix(bare, "$") || strings.HasPrefix(bare, redacted) {
+		return 0, 0
+	}
 	from, to, quoted := valueAt(rest, from)
 	value := rest[from:to]
 	switch {
-	case value == "" || value[0] == '$' || strings.HasPrefix(value, redacted):
-		return 0, 0 // a reference to a secret is not one
+	case value == "":
+		return 0, 0
 	case assigned && (quoted || rest[0] == '=' || strings.HasPrefix(strings.ToLower(name), "pass")),
 		strings.HasPrefix(name, "--pass") && value[0] != '-',
 		(assigned || len(value) >= 6) && !isProse(value):
@@ -84,5 +88,6 @@ func valueAt(text string, at int) (from, to int, quoted bool) {
 // isProse reports whether a value reads as a word or as code, as in "the token
 // expired" or "token := lexer.Next()".
 func isProse(value string) bool {
-	return !strings.ContainsAny(value, "0123456789!@#%^+") && (len(value) < 24 || strings.ContainsAny(value, "./("))
+	short := len(value) < 24 || len(value) < 120 && strings.ContainsAny(value, "./(")
+	return short && !strings.ContainsAny(value, "0123456789!@#%^+")
 }

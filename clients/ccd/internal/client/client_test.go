@@ -1,0 +1,217 @@
+package client
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/lifeloop-dev/lifeloop/contract"
+	"github.com/lifeloop-dev/lifeloop/contract/router"
+	"github.com/lifeloop-dev/lifeloop/profiles"
+)
+
+// A host sends one session's events about a project.
+type host struct {
+	t                testing.TB
+	project, session string
+	frame, calls     int
+	edit             func(*contract.DispatchEnvelope)
+}
+
+func newHost(t testing.TB) *host {
+	t.Setenv("LIFELOOP_STATE_DIR", t.TempDir())
+	return &host{t: t, project: t.TempDir(), session: "first"}
+}
+
+func (h *host) other(session string) *host {
+	return &host{t: h.t, project: h.project, session: session}
+}
+
+func (h *host) try(event contract.Event, facts contract.Facts) (*contract.CallbackResponse, error) {
+	h.calls++
+	envelope := &contract.DispatchEnvelope{Request: contract.CallbackRequest{
+		Event: event, AdapterID: "claude", HarnessSessionID: h.session, InvocationID: fmt.Sprint(h.calls),
+		FrameContext: &contract.FrameContext{FrameID: fmt.Sprint(h.frame), FrameClass: contract.FrameTopLevel},
+	}}
+	facts.ProjectDir = h.project
+	require.NoError(h.t, envelope.Request.SetFacts(facts))
+	if h.edit != nil {
+		h.edit(envelope)
+	}
+	return Handle(envelope)
+}
+
+// send returns what the model would be told.
+func (h *host) send(event contract.Event, facts contract.Facts) string {
+	response, err := h.try(event, facts)
+	require.NoError(h.t, err)
+	require.NoError(h.t, contract.Validate(response))
+	for _, payload := range response.ClientPayloads {
+		if payload.PayloadKind == kindInstruction {
+			return *payload.Body
+		}
+	}
+	return ""
+}
+
+func (h *host) turn(prompt, reply string) string {
+	h.frame++
+	defer h.send(contract.EventFrameEnded, contract.Facts{Reply: reply})
+	return h.send(contract.EventFrameOpening, contract.Facts{Prompt: prompt, BudgetBytes: 9000})
+}
+
+func (h *host) start(source contract.Source) string {
+	return h.send(contract.EventSessionStarted, contract.Facts{Source: source, BudgetBytes: 9000})
+}
+
+func (h *host) compact() string {
+	return h.send(contract.EventContextCompacted, contract.Facts{BudgetBytes: 9000})
+}
+
+func (h *host) press() { h.send(contract.EventContextPressureObserved, contract.Facts{}) }
+
+func TestWhoGetsTheHandoff(t *testing.T) {
+	h := newHost(t)
+	assert.Empty(t, h.start(contract.SourceStartup))
+	assert.Empty(t, h.turn("build it", "built"))
+	assert.Empty(t, h.start(contract.SourceResume), "its history holds it all")
+	assert.Contains(t, h.compact(), "Agent: built")
+
+	next := h.other("second")
+	assert.Contains(t, next.start(contract.SourceClear), "User: build it")
+	next.turn("test it", "tested")
+	assert.Contains(t, h.start(contract.SourceResume), "Agent: tested")
+
+	h.project = t.TempDir()
+	assert.Empty(t, h.start(contract.SourceStartup), "another project")
+}
+
+func TestResumingIntoACompactionGivesOneHandoff(t *testing.T) {
+	h := newHost(t)
+	h.turn("build it", "built")
+	h.other("second").turn("test it", "tested")
+	h.edit = func(e *contract.DispatchEnvelope) { e.Request.InvocationID = "one call" }
+	assert.NotEmpty(t, h.start(contract.SourceResume))
+	assert.Empty(t, h.compact())
+}
+
+func TestANoteIsAskedForOncePerContext(t *testing.T) {
+	h := newHost(t)
+	h.press()
+	assert.Empty(t, h.other("second").turn("a", "b"))
+	assert.Empty(t, h.send(contract.EventFrameOpening, contract.Facts{BudgetBytes: 50}), "no room, so it stays due")
+	assert.Contains(t, h.turn("a", "b"), "handoff write --path "+h.project)
+	h.press()
+	assert.Empty(t, h.turn("a", "b"))
+
+	h.compact()
+	h.press()
+	h.compact()
+	assert.Empty(t, h.turn("a", "b"), "the pressure has passed")
+	h.press()
+	assert.NotEmpty(t, h.turn("a", "b"))
+}
+
+func TestANoteInAReplyCountsOnlyWhenAskedFor(t *testing.T) {
+	for _, marker := range []string{"Handoff note: ", "**Handoff note:**\n", "## Handoff Note:\n"} {
+		h := newHost(t)
+		h.turn("a", marker+"unasked")
+		assert.NotContains(t, h.compact(), "Notes")
+		h.press()
+		h.turn("a", "Done.\n\n"+marker+"next is the flag")
+		text := h.compact()
+		assert.Contains(t, text, "UTC: next is the flag\n")
+		assert.Contains(t, text, "Agent: Done.\n")
+	}
+}
+
+func TestOnlyTheUsersPromptsAreKept(t *testing.T) {
+	h := newHost(t)
+	h.send(contract.EventFrameOpening, contract.Facts{Prompt: "a task report", PromptOrigin: contract.OriginHarness})
+	h.send(contract.EventFrameEnded, contract.Facts{Reply: "all merged"})
+	h.press()
+	h.edit = func(e *contract.DispatchEnvelope) { e.Request.FrameContext.FrameClass = contract.FrameSubcall }
+	assert.Empty(t, h.turn("a subtask", "its result"))
+	h.edit = nil
+	text := h.compact()
+	assert.Contains(t, text, "all merged")
+	assert.NotRegexp(t, "a task report|subtask|its result", text)
+}
+
+func TestBudgets(t *testing.T) {
+	h := newHost(t)
+	h.turn("build it", "built")
+	response, err := h.try(contract.EventContextCompacted, contract.Facts{})
+	require.NoError(t, err)
+	assert.Empty(t, response.ClientPayloads)
+	assert.Equal(t, contract.StatusDegraded, response.Status)
+	assert.Equal(t, "no_room", response.Warnings[0].Code)
+
+	t.Chdir(h.project)
+	h.edit = func(e *contract.DispatchEnvelope) { e.Request.Metadata = nil }
+	assert.Contains(t, h.compact(), "built", "a host that states no budget")
+}
+
+func TestGitFailingCostsOnlyTheFileList(t *testing.T) {
+	h := newHost(t)
+	require.NoError(t, os.Mkdir(filepath.Join(h.project, ".git"), 0o700))
+	h.turn("build it", "built")
+	response, err := h.try(contract.EventContextCompacted, contract.Facts{BudgetBytes: 9000})
+	require.NoError(t, err)
+	assert.Equal(t, "changes_unknown", response.Warnings[0].Code)
+	body := *response.ClientPayloads[0].Body
+	assert.Contains(t, body, "built")
+
+	var record auditRecord
+	require.NoError(t, json.Unmarshal([]byte(*response.ClientPayloads[1].Body), &record))
+	assert.Equal(t, auditRecord{Action: "handoff_returned", Digest: contract.Digest(body)}, record)
+}
+
+func TestIncomingPayloadsAreTakenTogetherOrNotAtAll(t *testing.T) {
+	h := newHost(t)
+	note := func(body string) contract.PayloadEnvelope {
+		return contract.NewPayload("ccd", "p", kindInstruction, body)
+	}
+	expired, encoded := note("stale"), note("aGk=")
+	expired.ExpiresAtEpochS, encoded.ContentEncoding = new(uint64(1)), "base64"
+	for _, refused := range []contract.PayloadEnvelope{encoded, note(strings.Repeat("x", 4001))} {
+		h.edit = func(e *contract.DispatchEnvelope) { e.Payloads = append(e.Payloads, note("fine"), refused) }
+		_, err := h.try(contract.EventSupervisorTick, contract.Facts{})
+		assert.Equal(t, contract.FailurePayloadRejected, router.Classify(err))
+	}
+	h.edit = func(e *contract.DispatchEnvelope) {
+		e.Payloads = append(e.Payloads, expired, contract.NewPayload("x", "p", "another.kind", "foreign"))
+	}
+	assert.Empty(t, h.compact())
+}
+
+func TestProfileTakesOverFromCompat(t *testing.T) {
+	profile, err := profiles.Parse([]byte(Profile))
+	require.NoError(t, err)
+	compat, err := profiles.Load("", "ccd-compat")
+	require.NoError(t, err)
+	assert.Equal(t, compat.Command, profile.Command)
+	assert.Equal(t, compat.Events, profile.Events)
+	assert.ElementsMatch(t, slices.Collect(maps.Values(compat.HookCommand)), profile.Replaces)
+}
+
+func BenchmarkTurnOnAFullStore(b *testing.B) {
+	h := newHost(b)
+	long := strings.Repeat("some words ", 360)
+	for i := range 16 {
+		other := h.other(fmt.Sprint(i))
+		other.press()
+		other.turn(long, fmt.Sprint(long, "\n", noteMarker, i, long))
+	}
+	for b.Loop() {
+		h.send(contract.EventFrameOpening, contract.Facts{Prompt: "next", BudgetBytes: 9000})
+	}
+}
