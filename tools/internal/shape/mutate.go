@@ -1,0 +1,132 @@
+package shape
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// A Mutant is a document with one edit, made to find where a validator draws
+// its lines.
+type Mutant struct {
+	Path string
+	// Edit completes "with the field ...".
+	Edit string
+	Data []byte
+}
+
+// Mutants edits each field of a decoded document in each way that the shapes
+// suggest, and adds each field that they have and it lacks.
+func Mutants(document any, shapes ...Shape) []Mutant {
+	m := mutator{root: document, shape: Shape{}, seen: map[string]bool{}}
+	for _, s := range shapes {
+		for path, field := range s {
+			field.Values = slices.Concat(m.shape[path].Values, field.Values)
+			m.shape[path] = field
+		}
+	}
+	m.walk("", document, func(value any) { m.root = value })
+	return m.mutants
+}
+
+type mutator struct {
+	root    any
+	shape   Shape
+	seen    map[string]bool
+	mutants []Mutant
+}
+
+// keep records the document as it now stands.
+func (m *mutator) keep(path, edit string) {
+	if key := path + " " + edit; !m.seen[key] {
+		m.seen[key] = true
+		data, _ := json.Marshal(m.root) // it was decoded from JSON
+		m.mutants = append(m.mutants, Mutant{path, edit, data})
+	}
+}
+
+func (m *mutator) walk(path string, value any, set func(any)) {
+	field := m.shape[path]
+	for _, other := range replacements(field) {
+		set(other)
+		text, _ := json.Marshal(other)
+		m.keep(path, fmt.Sprintf("set to %.40s", text))
+	}
+	set(value)
+	switch value := value.(type) {
+	case []any:
+		if field.Kind == "array" && len(value) > 0 {
+			m.walk(path+"[]", value[0], func(v any) { value[0] = v })
+		}
+	case map[string]any:
+		if field.Kind == "object" {
+			m.object(path, value)
+		} else if field.Kind == "map" && len(value) > 0 {
+			key := slices.Min(slices.Collect(maps.Keys(value)))
+			m.walk(path+"{}", value[key], func(v any) { value[key] = v })
+		}
+	}
+}
+
+func (m *mutator) object(path string, object map[string]any) {
+	object["no_such_field"] = "x"
+	m.keep(path+".no_such_field", "added")
+	delete(object, "no_such_field")
+	for _, name := range m.shape.Children(path) {
+		child := path + "." + name
+		value, present := object[name]
+		if !present {
+			object[name] = m.sample(child)
+			m.keep(child, "added")
+			delete(object, name)
+			continue
+		}
+		delete(object, name)
+		m.keep(child, "left out")
+		object[strings.ToUpper(name)] = value
+		m.keep(child, "in upper case")
+		delete(object, strings.ToUpper(name))
+		m.walk(child, value, func(v any) { object[name] = v })
+	}
+}
+
+func replacements(field Field) []any {
+	others := []any{nil, "", "x", true, -1, []any{}, map[string]any{}}
+	switch {
+	case strings.Contains(field.Kind, "int"):
+		others = append(others, 0, 1, 1.5, 100, 101, 600_000, uint64(1<<64-1))
+	case field.Kind == "string":
+		others = append(others, "two words", strings.Repeat("x", 64), strings.Repeat("y", 1024))
+	}
+	for _, value := range field.Values {
+		others = append(others, value)
+	}
+	return others
+}
+
+// sample returns a small value that has the shape at path.
+func (m *mutator) sample(path string) any {
+	switch field := m.shape[path]; field.Kind {
+	case "object":
+		object := map[string]any{}
+		for _, name := range m.shape.Children(path) {
+			if !m.shape[path+"."+name].Optional {
+				object[name] = m.sample(path + "." + name)
+			}
+		}
+		return object
+	case "array":
+		return []any{m.sample(path + "[]")}
+	case "map":
+		return map[string]any{"x": m.sample(path + "{}")}
+	case "any":
+		return map[string]any{"x": 1}
+	case "string":
+		return append(slices.Clip(field.Values), "x")[0]
+	case "boolean":
+		return true
+	}
+	return 1
+}

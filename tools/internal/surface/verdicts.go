@@ -1,0 +1,124 @@
+package surface
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/lifeloop-dev/lifeloop/tools/internal/shape"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
+)
+
+// corpusVerdicts has both sides judge the baseline's corpus, each single edit
+// of its valid documents, and the cases that were added in the old schemas.
+func corpusVerdicts(ctx context.Context, p Pair) (Diff, error) {
+	oldPkg, newPkg, err := both(p, func(t *source.Tree) (*types.Package, error) { return rootPackage(ctx, t, p.Module) })
+	if err != nil {
+		return Diff{}, err
+	}
+	oldCases, newCases, err := both(p, corpusCases)
+	if err != nil {
+		return Diff{}, err
+	}
+	schemas, err := newSchemas(ctx, p)
+	if err != nil {
+		return Diff{}, err
+	}
+	newCases = slices.DeleteFunc(slices.Clone(newCases), func(c corpusCase) bool {
+		return slices.ContainsFunc(oldCases, func(old corpusCase) bool { return old.Kind == c.Kind && bytes.Equal(old.Data, c.Data) })
+	})
+	notDocument := func(c corpusCase) bool { return oldPkg.Scope().Lookup(c.typeName()) == nil }
+	cases := slices.DeleteFunc(slices.Concat(oldCases, newCases), notDocument)
+	var probes, mutants []probe
+	for _, c := range cases {
+		probes = append(probes, probe{c.typeName(), c.Data, c.file, "the case"})
+	}
+	for _, c := range oldCases {
+		if c.Expect == "valid" && !notDocument(c) {
+			mutants = append(mutants, mutate(c.typeName(), c.file, c.Data, oldPkg, newPkg)...)
+		}
+	}
+	probes = append(probes, mutants...)
+	before, after, err := judgeBoth(ctx, p, probes)
+	if err != nil {
+		return Diff{}, err
+	}
+
+	var diff Diff
+	spoken := map[string]bool{}
+	for i, c := range cases {
+		for _, schema := range schemas {
+			if bytes.Contains(c.Data, fmt.Appendf(nil, "%q", schema)) && c.Expect == "valid" && after[i].Refusal == "" {
+				spoken[schema], before[i] = true, after[i]
+			}
+		}
+		if was, now := before[i].Refusal, after[i].Refusal; now != "" && strings.Contains(was, c.ExpectError) && !strings.Contains(now, c.ExpectError) {
+			diff.Breaks = append(diff.Breaks, Change{Subject: c.file, What: fmt.Sprintf("its error no longer holds %q: %s", c.ExpectError, now)})
+		}
+	}
+	for _, schema := range schemas {
+		if !spoken[schema] {
+			diff.Breaks = append(diff.Breaks, Change{"schema " + schema, "is declared, but no valid case of the corpus is accepted in it", bumpSchema})
+		}
+	}
+	changed := diffVerdicts(probes, before, after)
+	// What one implementation accepts and another refuses splits the format.
+	changed.Breaks, changed.Additions = append(changed.Breaks, changed.Additions...), nil
+	diff.add(changed)
+	return diff, nil
+}
+
+// mutate returns a probe for each edit of a valid document of the named type.
+func mutate(kind, origin string, data []byte, packages ...*types.Package) []probe {
+	var shapes []shape.Shape
+	for _, pkg := range packages {
+		if object := pkg.Scope().Lookup(kind); object != nil {
+			shapes = append(shapes, shape.OfType(object.Type(), nil))
+		}
+	}
+	documents, _ := shape.Parse(data) // what is not JSON has no fields to edit
+	var probes []probe
+	for _, document := range documents {
+		for _, mutant := range shape.Mutants(document, shapes...) {
+			subject := at(packages[0].Name()+"."+kind, mutant.Path)
+			probes = append(probes, probe{kind, mutant.Data, subject, origin + " with this " + mutant.Edit})
+		}
+	}
+	return probes
+}
+
+func judgeBoth(ctx context.Context, p Pair, probes []probe) (before, after []verdict, err error) {
+	before, after, err = both(p, func(t *source.Tree) ([]verdict, error) {
+		said, err := askWitness(ctx, t, p.Module, probes)
+		return said.Verdicts, err
+	})
+	if err == nil && !slices.ContainsFunc(before, func(v verdict) bool { return v.Refusal == "" }) {
+		err = fmt.Errorf("the baseline accepts none of %d documents", len(probes))
+	}
+	return before, after, err
+}
+
+// diffVerdicts gives one change for each subject. What is newly accepted is an
+// addition.
+func diffVerdicts(probes []probe, before, after []verdict) Diff {
+	diff := Diff{Compared: len(probes)}
+	note := func(list *[]Change, p probe, what string) {
+		if !slices.ContainsFunc(*list, func(c Change) bool { return c.Subject == p.subject }) {
+			*list = append(*list, Change{Subject: p.subject, What: p.name + " " + what})
+		}
+	}
+	for i, p := range probes {
+		switch was, now := before[i], after[i]; {
+		case was.Refusal == "" && now.Refusal != "":
+			note(&diff.Breaks, p, "was accepted, and is now refused: "+now.Refusal)
+		case was.Refusal != "" && now.Refusal == "":
+			note(&diff.Additions, p, "was refused, and is now accepted")
+		case was.Reading != now.Reading:
+			note(&diff.Breaks, p, "is now read or written differently")
+		}
+	}
+	return diff
+}

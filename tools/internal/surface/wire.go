@@ -1,0 +1,79 @@
+package surface
+
+import (
+	"context"
+	"go/constant"
+	"go/types"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lifeloop-dev/lifeloop/tools/internal/shape"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
+)
+
+const bumpSchema = "take it out, or add a schema version as docs/schema-bump.md describes"
+
+// wireFormat compares what apidiff cannot see of the contract: JSON names,
+// optionality, vocabularies, and what the code maps them to.
+func wireFormat(ctx context.Context, p Pair) (Diff, error) {
+	diff, err := compareFacts(p, func(t *source.Tree) (facts, error) { return wireFacts(ctx, t) })
+	if err != nil {
+		return diff, err
+	}
+	added, err := newSchemas(ctx, p)
+	if err != nil || len(added) > 0 {
+		return diff, err
+	}
+	// Readers refuse what they do not know, so nothing can join a released schema.
+	diff.Additions = slices.DeleteFunc(diff.Additions, func(c Change) bool {
+		owner, _, _ := strings.Cut(c.Subject, " ")
+		onWire := strings.HasPrefix(owner, "contract.") && strings.Count(owner, ".") == 1
+		if onWire {
+			diff.Breaks = append(diff.Breaks, Change{c.Subject, "is new on the wire, and the schema version is the same", bumpSchema})
+		}
+		return onWire
+	})
+	return diff, nil
+}
+
+func wireFacts(ctx context.Context, t *source.Tree) (facts, error) {
+	pkg, err := rootPackage(ctx, t, "contract")
+	if err != nil {
+		return nil, err
+	}
+	said, err := askWitness(ctx, t, "contract", nil)
+	if err != nil {
+		return nil, err
+	}
+	listedApart := func(named *types.Named) bool {
+		return named.Obj().Pkg() == pkg && named.Obj().Exported() && shape.Tagged(named)
+	}
+	for _, named := range namedTypes(pkg) {
+		if listedApart(named) {
+			said.Facts.addShape("contract."+named.Obj().Name(), shape.OfType(named, listedApart))
+		}
+	}
+	return said.Facts, nil
+}
+
+var schemaVersionPattern = regexp.MustCompile(`^lifeloop\.v\d+(\.\d+)?$`)
+
+// newSchemas returns the schema versions that package contract has come to
+// export. The verdicts show whether each is really spoken.
+func newSchemas(ctx context.Context, p Pair) ([]string, error) {
+	before, after, err := both(p, func(t *source.Tree) (facts, error) {
+		pkg, err := rootPackage(ctx, t, "contract")
+		if err != nil {
+			return nil, err
+		}
+		versions := facts{}
+		for _, c := range exported[*types.Const](pkg) {
+			if c.Val().Kind() == constant.String && schemaVersionPattern.MatchString(constant.StringVal(c.Val())) {
+				versions[constant.StringVal(c.Val())] = ""
+			}
+		}
+		return versions, nil
+	})
+	return after.missingFrom(before), err
+}
