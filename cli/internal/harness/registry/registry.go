@@ -17,13 +17,14 @@ import (
 type Host struct {
 	ID      string
 	Adapter func() *harness.Adapter
+	Config  func() *harness.Config
 	// Recipe is nil for a harness that the probe cannot drive.
 	Recipe func() *probe.Recipe
 }
 
 var hosts = []Host{
-	{ID: "claude", Adapter: claude.Adapter, Recipe: claude.Recipe},
-	{ID: "codex", Adapter: codex.Adapter, Recipe: codex.Recipe},
+	{ID: "claude", Adapter: claude.Adapter, Config: claude.Config, Recipe: claude.Recipe},
+	{ID: "codex", Adapter: codex.Adapter, Config: codex.Config, Recipe: codex.Recipe},
 	{ID: "openclaw", Adapter: openclaw.Adapter, Recipe: openclaw.Recipe},
 	{ID: "opencode", Adapter: opencode.Adapter, Recipe: opencode.Recipe},
 }

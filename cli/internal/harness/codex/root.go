@@ -1,3 +1,0 @@
-package codex
-
-func root(_, _ string, _ func(string) string) string { return "" }

@@ -1,0 +1,150 @@
+package harness
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/lifeloop-dev/lifeloop/profiles"
+	"github.com/lifeloop-dev/lifeloop/profiles/asset"
+)
+
+// A Config is how Lifeloop is installed in one harness, and what can keep the
+// harness from running it.
+type Config struct {
+	// Program is the harness's command. Its --version prints its version.
+	Program string
+
+	// Scopes lists where the harness takes hooks from. The first is the default.
+	Scopes []Scope
+
+	// Installer is [Settings] where the harness runs commands.
+	Installer Installer
+
+	// Pins is set where the harness trusts each hook by its command line.
+	Pins bool
+
+	// Check finds the harness's own reasons not to run an install: trust,
+	// consent and off switches. It reads files through draft, so that a preview
+	// can say what will be left to do once its changes are made.
+	Check func(draft *Draft, install Install) []Finding
+
+	// Note, if set, is what an operator should know after any change, such as
+	// that the harness needs a restart.
+	Note string
+}
+
+// An Installer edits a draft of a harness's files.
+type Installer interface {
+	// Find returns one install for each profile that is attached at a place.
+	Find(draft *Draft, place Place) ([]Install, error)
+
+	// Add attaches a profile, in place of whatever the attachment owns. Adding
+	// it again changes nothing, which is how drift is found.
+	Add(draft *Draft, place Place, attachment Attachment) error
+
+	// Remove takes out whatever the attachment owns.
+	Remove(draft *Draft, place Place, attachment Attachment) error
+}
+
+// A Scope is whose settings hold an install.
+type Scope string
+
+// The scopes.
+const (
+	ScopeProject Scope = "project" // shared with the team
+	ScopeLocal   Scope = "local"   // one person's, in one project
+	ScopeUser    Scope = "user"    // one person's, everywhere
+)
+
+// A Place is one scope on this machine. Its folders are absolute.
+type Place struct {
+	Scope   Scope
+	Project string
+	Home    string
+	// WorkDir is where the operator is, and so where the harness would start.
+	// It is Project or below it.
+	WorkDir string
+	Getenv  func(string) string
+}
+
+// Dir returns the folder that a variable names, or else the one below Home.
+func (p Place) Dir(variable string, belowHome ...string) string {
+	if dir := p.Getenv(variable); dir != "" {
+		if filepath.IsAbs(dir) {
+			return filepath.Clean(dir)
+		}
+		return filepath.Join(p.WorkDir, dir)
+	}
+	return filepath.Join(p.Home, filepath.Join(belowHome...))
+}
+
+// An Attachment is one profile, ready to install.
+type Attachment struct {
+	// Profile is nil only in a removal, when its file is gone or broken.
+	Profile    *profiles.Profile
+	Invocation asset.Invocation
+	// Hooks are the native hooks that the profile needs.
+	Hooks []Hook
+	// Owns reports whether an installed command line is for this same profile,
+	// perhaps under another path.
+	Owns func(asset.Invocation) bool
+}
+
+// An Install is one profile as it is found in a harness's files.
+type Install struct {
+	Place Place
+	// File is the settings file or the plugin that runs the hook.
+	File string
+	// Invocation has no Bin where the profile installs a command of its own.
+	Invocation asset.Invocation
+	// Entries is empty for a plugin.
+	Entries []asset.Entry
+}
+
+// A Finding is one fault, and how to mend it.
+type Finding struct {
+	// Code names the kind of fault in snake case. Scripts rely on it.
+	Code string `json:"code"`
+	// Severity is Broken where hooks do not run or do not deliver.
+	Severity Severity `json:"severity"`
+	// Message says what is wrong, in a sentence.
+	Message string `json:"message"`
+	// Fix is the step that mends it, in a sentence.
+	Fix string `json:"fix"`
+	// Command, if set, carries out Fix in a POSIX shell.
+	Command string `json:"command,omitempty"`
+}
+
+// A Severity is how much a finding matters.
+type Severity string
+
+// The severities.
+const (
+	Broken  Severity = "broken"
+	Warning Severity = "warning"
+)
+
+// Unreadable is the finding for a file that the harness cannot read either.
+func Unreadable(path string, err error) Finding {
+	return Finding{
+		Code: "settings_unreadable", Severity: Broken,
+		Message: fmt.Sprintf("The harness cannot use %s: %v.", path, err),
+		Fix:     "Mend that file.",
+	}
+}
+
+// Subdirectory finds a start below the project root, for a harness that reads
+// project settings only from the folder that it starts in.
+func Subdirectory(program string, place Place) []Finding {
+	if place.Scope != ScopeProject || place.WorkDir == place.Project {
+		return nil
+	}
+	return []Finding{{
+		Code: "subdirectory", Severity: Broken,
+		Message: fmt.Sprintf("Started here, below the project root, %s ignores the project's hooks without a word.", program),
+		Fix:     "Start it in the project root:",
+		Command: shellquote.Join("cd", place.Project),
+	}}
+}

@@ -1,0 +1,156 @@
+package harness
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/lifeloop-dev/lifeloop/profiles"
+	"github.com/lifeloop-dev/lifeloop/profiles/asset"
+)
+
+// Settings is the [Installer] for a harness that lists command hooks in a
+// settings file.
+type Settings struct {
+	// Host is the adapter id.
+	Host   string
+	File   func(Place) string
+	Layout asset.Layout
+	// Shell is set where a shell runs the command, which then gets a guard.
+	Shell bool
+	// NoticeHook is the hook at which the guard reports a missing program.
+	NoticeHook string
+	// Named is set where an entry takes a name. It is lifeloop-<profile id>.
+	Named bool
+}
+
+// Find implements [Installer].
+func (s Settings) Find(draft *Draft, place Place) ([]Install, error) {
+	path := s.File(place)
+	file, err := draft.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := s.Layout.Entries(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	var installs []Install
+	for _, entry := range entries {
+		invocation, ok := s.recognize(entry.Command)
+		if !ok {
+			continue
+		}
+		i := slices.IndexFunc(installs, func(in Install) bool { return in.Invocation.Profile == invocation.Profile })
+		if i < 0 {
+			i, installs = len(installs), append(installs, Install{Place: place, File: path, Invocation: invocation})
+		}
+		installs[i].Entries = append(installs[i].Entries, entry)
+	}
+	return installs, nil
+}
+
+// recognize knows Lifeloop's own command line, and those of built-in profiles.
+func (s Settings) recognize(command string) (asset.Invocation, bool) {
+	if invocation, ok := asset.ParseInvocation(command); ok {
+		return invocation, true
+	}
+	for _, id := range profiles.Builtins() {
+		if profile, err := profiles.Load("", id); err == nil && matches(profile.HookCommand[s.Host], command) {
+			return asset.Invocation{Host: s.Host, Profile: id}, true
+		}
+	}
+	return asset.Invocation{}, false
+}
+
+// Add implements [Installer].
+func (s Settings) Add(draft *Draft, place Place, attachment Attachment) error {
+	want := s.entries(attachment)
+	err := s.merge(draft, place, want, func(command string) bool {
+		return s.owns(attachment, command) ||
+			slices.ContainsFunc(attachment.Profile.Replaces, func(template string) bool { return matches(template, command) })
+	})
+	if err == nil {
+		return nil
+	}
+	snippet, snippetErr := s.Layout.Merge(nil, want, func(string) bool { return false })
+	if snippetErr != nil {
+		return err
+	}
+	return &Refusal{err, string(snippet)}
+}
+
+// A Refusal is a file that cannot be edited safely.
+type Refusal struct {
+	Err error
+	// Snippet is what the operator can merge in by hand.
+	Snippet string
+}
+
+func (r *Refusal) Error() string { return r.Err.Error() }
+func (r *Refusal) Unwrap() error { return r.Err }
+
+// Remove implements [Installer].
+func (s Settings) Remove(draft *Draft, place Place, attachment Attachment) error {
+	return s.merge(draft, place, nil, func(command string) bool { return s.owns(attachment, command) })
+}
+
+func (s Settings) merge(draft *Draft, place Place, want []asset.Entry, owns func(string) bool) error {
+	path := s.File(place)
+	file, err := draft.Read(path)
+	if err != nil {
+		return err
+	}
+	merged, err := s.Layout.Merge(file, want, owns)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if _, err := os.Readlink(path); err == nil && merged == nil && file != nil {
+		merged = []byte("{}\n") // a link, and the file that it names, are the operator's
+	}
+	return draft.Write(path, merged)
+}
+
+func (s Settings) owns(attachment Attachment, command string) bool {
+	if invocation, ok := asset.ParseInvocation(command); ok && attachment.Owns(invocation) {
+		return true
+	}
+	return attachment.Profile != nil && matches(attachment.Profile.HookCommand[s.Host], command)
+}
+
+func (s Settings) entries(attachment Attachment) []asset.Entry {
+	profile := attachment.Profile
+	var entries []asset.Entry
+	for _, hook := range attachment.Hooks {
+		entry := asset.Entry{Hook: hook.Name, Command: attachment.Invocation.String(), Timeout: hook.EntryTimeout(profile.Timeout())}
+		if template := profile.HookCommand[s.Host]; template != "" {
+			entry.Command = strings.ReplaceAll(template, hookPlaceholder, profile.HookNames[hook.Name])
+		} else if s.Shell {
+			entry.Command = attachment.Invocation.Guarded(hook.Name == s.NoticeHook)
+		}
+		if s.Named {
+			entry.Name = "lifeloop-" + profile.ID
+		}
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
+const hookPlaceholder = "{hook}"
+
+// matches reports whether a command is a template with one word for {hook}.
+func matches(template, command string) bool {
+	before, _, _ := strings.Cut(template, hookPlaceholder)
+	rest, ok := strings.CutPrefix(command, before)
+	if template == "" || !ok {
+		return false
+	}
+	word, _, _ := strings.Cut(rest, " ")
+	for end := range len(word) + 1 {
+		if strings.ReplaceAll(template, hookPlaceholder, word[:end]) == command {
+			return true
+		}
+	}
+	return false
+}
