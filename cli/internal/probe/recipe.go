@@ -55,6 +55,9 @@ type Recipe struct {
 	// Compact makes the harness compact the latest session, with any turns that
 	// this takes. The session is resumed afterwards. See [CompactMidTurn].
 	Compact func(ctx context.Context, box *Sandbox, dir string) (Output, error)
+	// Reset clears the latest session's context, as /clear does, so that a
+	// resumed turn starts afresh. Optional; renewal is evaluated only with it.
+	Reset func(ctx context.Context, box *Sandbox, dir string) (Output, error)
 
 	// Shell gives the tool call that runs a shell command. Optional.
 	Shell func(command string) standin.ToolCall
@@ -95,8 +98,9 @@ type Recording struct {
 	// returns nil to leave it out. See [Pick]. It is nil where there is no
 	// transcript.
 	Excerpt func(record json.RawMessage) json.RawMessage
-	// Settle is how long a transcript must stay unchanged before a hook call
-	// is recorded, where the harness writes it late.
+	// Settle is how long to wait for what the harness does late. A transcript
+	// must stay unchanged that long before a hook call is recorded, and a step
+	// ends only after that long with no hook call.
 	Settle time.Duration
 }
 

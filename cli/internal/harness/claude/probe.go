@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -26,11 +28,14 @@ func Recipe() *probe.Recipe {
 		Setup: func(box *probe.Sandbox) error {
 			box.Setenv("ANTHROPIC_API_KEY="+probe.Key, "ANTHROPIC_BASE_URL="+box.Model.URL, "ANTHROPIC_MODEL=claude-sonnet-4-5",
 				"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1")
-			return box.WriteFile(".claude/settings.json", `{"permissions": {"allow": ["Bash"]}}`+"\n")
+			return nil
 		},
 		Turn: runTurn,
 		Compact: func(ctx context.Context, box *probe.Sandbox, dir string) (probe.Output, error) {
 			return runTurn(ctx, box, probe.Turn{Prompt: "/compact", Dir: dir, Resume: true})
+		},
+		Reset: func(ctx context.Context, box *probe.Sandbox, dir string) (probe.Output, error) {
+			return runTurn(ctx, box, probe.Turn{Prompt: "/clear", Dir: dir, Resume: true})
 		},
 		Shell: func(command string) standin.ToolCall {
 			input, _ := json.Marshal(map[string]string{"command": command}) // strings always encode
@@ -51,7 +56,7 @@ func Recipe() *probe.Recipe {
 // runTurn gives the replies as standard output, and the notices of hooks as
 // standard error, since "claude -p" prints those only in its event stream.
 func runTurn(ctx context.Context, box *probe.Sandbox, turn probe.Turn) (probe.Output, error) {
-	args := []string{"-p", turn.Prompt, "--output-format", "stream-json", "--verbose"}
+	args := []string{"-p", turn.Prompt, "--output-format", "stream-json", "--verbose", "--allowedTools=" + allowedTools(box)}
 	if turn.Resume {
 		args = append(args, "--resume", box.Session)
 	}
@@ -76,6 +81,18 @@ func runTurn(ctx context.Context, box *probe.Sandbox, turn probe.Turn) (probe.Ou
 		err = errors.New("claude printed no result")
 	}
 	return shown, err
+}
+
+// allowedTools names the shell and the MCP servers that were added.
+func allowedTools(box *probe.Sandbox) string {
+	var config struct{ MCPServers map[string]json.RawMessage }
+	data, _ := os.ReadFile(filepath.Join(box.Home, ".claude.json"))
+	_ = json.Unmarshal(data, &config) // with no file there are no servers
+	tools := "Bash"
+	for server := range config.MCPServers {
+		tools += ",mcp__" + server
+	}
+	return tools
 }
 
 func addMCP(ctx context.Context, box *probe.Sandbox, server string, command []string) error {
