@@ -9,10 +9,12 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/registry"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/probe"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/standin"
 )
@@ -25,6 +27,10 @@ type scenario struct {
 	recipe *probe.Recipe
 	// earlier counts the model requests before the latest turn or compaction.
 	earlier int
+	// vars are the script's variables that describe the harness.
+	vars []string
+	// open starts a scenario on another harness, in the same project.
+	open func(registry.Host) (*scenario, error)
 }
 
 // A call is one line of a script.
@@ -41,7 +47,7 @@ func commands() map[string]func(*testscript.TestScript, bool, []string) {
 	table := map[string]func(*testscript.TestScript, bool, []string){}
 	for name, run := range map[string]func(*call) error{
 		"install": install, "trust": trust, "mcp-add": addMCP, "setenv": setenv, "random": random,
-		"model": model, "turn": turn, "compact": compact, "shutdown": shutdown,
+		"model": model, "turn": turn, "compact": compact, "shutdown": shutdown, "switch": switchHost,
 		"request": request, "payload": payload, "requests": requests,
 	} {
 		table[name] = func(ts *testscript.TestScript, negated bool, args []string) {
@@ -153,5 +159,23 @@ func (c *call) drive(run func(context.Context) (probe.Output, error)) error {
 
 func shutdown(c *call) error {
 	c.box.Stop()
+	return nil
+}
+
+func switchHost(c *call) error {
+	host, ok := registry.Lookup(c.parse(1, "HOST")[0])
+	if !ok || host.Recipe == nil {
+		c.Fatalf("%q has no recipe", c.flags.Arg(0))
+	}
+	next, err := c.open(host)
+	c.Check(err)
+	c.box.Stop()
+	next.open, next.box.State = c.open, c.box.State
+	next.box.Setenv("LIFELOOP_STATE_DIR=" + c.box.State)
+	for _, pair := range slices.Concat(next.box.Env, next.vars) {
+		name, value, _ := strings.Cut(pair, "=")
+		c.Setenv(name, value)
+	}
+	*c.scenario = *next
 	return nil
 }

@@ -47,13 +47,9 @@ func TestLive(t *testing.T) {
 			continue
 		}
 		t.Run(host.ID, func(t *testing.T) {
-			// Never a harness that happens to be on this machine's PATH.
-			program, err := exec.LookPath(host.Recipe().Program)
-			require.NoError(t, err)
-			require.True(t, strings.HasPrefix(program, harnesses), "%s is not the pinned harness", program)
 			testscript.Run(t, testscript.Params{
 				Files:               scenarios[host.ID],
-				Setup:               func(env *testscript.Env) error { return setUp(env, host, bin) },
+				Setup:               func(env *testscript.Env) error { return setUp(env, host, bin, harnesses) },
 				Condition:           func(name string) (bool, error) { return isHost(host, name) },
 				Cmds:                commands(),
 				RequireExplicitExec: true,
@@ -82,9 +78,24 @@ func isHost(host registry.Host, name string) (bool, error) {
 	return name == host.ID, nil
 }
 
-// setUp opens a sandbox whose project is the script's work folder.
-func setUp(env *testscript.Env, host registry.Host, bin string) error {
+func setUp(env *testscript.Env, host registry.Host, bin, harnesses string) error {
+	first, err := open(env, host, bin, harnesses)
+	if err != nil {
+		return err
+	}
+	first.open = func(host registry.Host) (*scenario, error) { return open(env, host, bin, harnesses) }
+	env.Vars = append(append(env.Vars, first.box.Env...), first.vars...)
+	env.Values[scenarioKey{}] = first
+	return nil
+}
+
+// open opens a sandbox whose project is the script's work folder.
+func open(env *testscript.Env, host registry.Host, bin, harnesses string) (*scenario, error) {
 	recipe := host.Recipe()
+	// Never a harness that happens to be on this machine's PATH.
+	if program, _ := exec.LookPath(recipe.Program); !strings.HasPrefix(program, harnesses) {
+		return nil, fmt.Errorf("%s on PATH is %q, not the pinned harness", recipe.Program, program)
+	}
 	// A scenario can then take lifeloop away by removing it from $BIN.
 	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
 		_, err := os.Stat(filepath.Join(dir, "lifeloop"))
@@ -96,7 +107,7 @@ func setUp(env *testscript.Env, host registry.Host, bin string) error {
 		Project:  env.WorkDir,
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	env.Defer(func() {
 		if err := box.Close(); err != nil {
@@ -106,12 +117,11 @@ func setUp(env *testscript.Env, host registry.Host, bin string) error {
 	clients, _ := filepath.Glob(filepath.Join(bin, "lifeloop-*")) // the pattern is valid
 	for _, client := range clients {
 		if err := os.Symlink(client, filepath.Join(box.Bin, filepath.Base(client))); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	env.Vars = append(env.Vars, box.Env...)
-	env.Vars = append(env.Vars, "HOST="+host.ID, "BIN="+box.Bin, "MODEL_URL="+box.Model.URL,
-		"WINDOW="+strconv.FormatUint(recipe.Window, 10), "PRESSURE="+strconv.FormatUint(recipe.PressureTokens, 10))
-	env.Values[scenarioKey{}] = &scenario{box: box, recipe: recipe}
-	return nil
+	return &scenario{box: box, recipe: recipe, vars: []string{
+		"HOST=" + host.ID, "BIN=" + box.Bin, "MODEL_URL=" + box.Model.URL,
+		"WINDOW=" + strconv.FormatUint(recipe.Window, 10), "PRESSURE=" + strconv.FormatUint(recipe.PressureTokens, 10),
+	}}, nil
 }
