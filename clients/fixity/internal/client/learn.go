@@ -124,8 +124,7 @@ func (l lesson) record(store *memory.Store, session *memory.Session) error {
 			return err
 		}
 	}
-	// A reply that mentions what the model was told may only be echoing it.
-	echoes := func(id string) bool { return l.seen.Source == sourceReply && slices.Contains(session.Told, id) }
+	echoes := func(id string) bool { return l.seen.Source == sourceReply && wasTold(store, session, id) }
 	for i, report := range l.errors {
 		id := memory.ID(memory.Error, report)
 		if echoes(id) {
@@ -159,4 +158,12 @@ func (l lesson) record(store *memory.Store, session *memory.Session) error {
 		}
 	}
 	return nil
+}
+
+// wasTold reports whether the model was told a signal, alone or as the fix of an
+// error. A reply that mentions it may only be echoing Fixity.
+func wasTold(store *memory.Store, session *memory.Session, id string) bool {
+	return slices.Contains(session.Told, id) || slices.ContainsFunc(store.Top(), func(s memory.Signal) bool {
+		return s.Fix != "" && slices.Contains(session.Told, s.ID) && memory.ID(memory.Fix, notice.Fix(s.Fix)) == id
+	})
 }

@@ -115,6 +115,19 @@ func (s *Store) Top() []Signal { return s.top }
 // Get returns the signal with an id, and whether there is one.
 func (s *Store) Get(id string) (Signal, bool, error) { return s.signals.get(id) }
 
+// Require returns the signal with an id, or an error if there is none.
+func (s *Store) Require(id string) (Signal, error) {
+	signal, ok, err := s.signals.get(id)
+	if ok || err != nil {
+		return signal, err
+	}
+	// After a kill, or once its bucket is moved away, only the copy may be left.
+	if at := slices.IndexFunc(s.top, func(signal Signal) bool { return signal.ID == id }); at >= 0 {
+		return s.top[at], nil
+	}
+	return Signal{}, fmt.Errorf("no signal has the id %q; `lifeloop-fixity list --all` shows them", id)
+}
+
 // All reads every signal in dir, best first. With an error, it still returns
 // those in the files that are sound.
 func All(dir string) ([]Signal, error) {
@@ -125,13 +138,11 @@ func All(dir string) ([]Signal, error) {
 
 // Forget removes a signal.
 func (s *Store) Forget(id string) error {
-	signal, ok, err := s.signals.get(id)
+	signal, err := s.Require(id)
 	if err != nil {
 		return err
 	}
-	if !s.demote(id) && !ok {
-		return fmt.Errorf("no signal has the id %q; `lifeloop-fixity list --all` shows them", id)
-	}
+	s.demote(id)
 	for _, name := range namesOf(signal.Want, signal.Avoid) {
 		if err := s.aliases.remove(name); err != nil {
 			return err

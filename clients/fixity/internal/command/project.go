@@ -1,0 +1,54 @@
+package command
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/client"
+	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/memory"
+	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/notice"
+	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
+)
+
+// inProject gives cmd a --project flag, and runs body on that project's store.
+func inProject(cmd *cobra.Command, body func(storeDir string, args []string) error) *cobra.Command {
+	cmd.Flags().String("project", ".", "a `folder` in the project")
+	_ = cmd.MarkFlagDirname("project") // the flag exists
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		dir, err := storeDir(cmd)
+		if err != nil {
+			return fail(err)
+		}
+		return fail(body(dir, args))
+	}
+	return cmd
+}
+
+func storeDir(cmd *cobra.Command) (string, error) {
+	project := cmd.Flag("project").Value.String()
+	if _, err := os.Stat(project); err != nil {
+		return "", fmt.Errorf("--project: %w", err)
+	}
+	return client.StoreDir(project)
+}
+
+// fullID accepts an id with or without its prefix.
+func fullID(arg string) string { return notice.IDPrefix + strings.TrimPrefix(arg, notice.IDPrefix) }
+
+func completeID(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	dir, err := storeDir(cmd)
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	signals, _ := memory.All(dir) // offer what is sound
+	var ids []cobra.Completion
+	for _, signal := range signals {
+		if strings.HasPrefix(signal.ID, typed) {
+			ids = append(ids, cobra.CompletionWithDesc(signal.ID, clientkit.Printable(signal.Text)))
+		}
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
+}
