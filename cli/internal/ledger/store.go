@@ -1,0 +1,100 @@
+// Package ledger keeps receipts, and the little that a hook call must remember
+// for the next. Its folder is laid out as:
+//
+//	sessions/<adapter>-<digest of id>/
+//		ledger.jsonl        the session's receipts, numbered from 1
+//		unsequenced.jsonl   receipts that could not be numbered
+//		<profile>.state     see [Session.Update]
+//		<profile>.kept      see [Session.Keep]
+//		lock, <profile>.lock
+//	projects/<digest of path>/<session folder>   an empty marker
+//	keys/<digest>                                see [Store.Claim]
+//
+// An id from outside is never part of a path, and no step of writing grows
+// with what is stored. Nothing waits for the disk: a killed process loses no
+// receipt that it had recorded, but a power cut can lose the last ones.
+package ledger
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/lifeloop-dev/lifeloop/contract"
+	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
+)
+
+const (
+	sessionsFolder  = "sessions"
+	projectsFolder  = "projects"
+	keysFolder      = "keys"
+	sequencedFile   = "ledger.jsonl"
+	unsequencedFile = "unsequenced.jsonl"
+)
+
+// A Store is a state folder. It is created when it is first written to.
+type Store struct {
+	Dir string
+}
+
+// A Session is the folder of one sequence of receipts.
+type Session struct {
+	store Store
+	// Key is the folder's name.
+	Key string
+}
+
+// Session returns the folder for a harness's session id.
+func (s Store) Session(adapterID, sessionID string) Session {
+	if len(adapterID) > 16 || strings.Trim(adapterID, "abcdefghijklmnopqrstuvwxyz") != "" {
+		adapterID = digest(adapterID)[:16]
+	}
+	return Session{s, adapterID + "-" + digest(sessionID)}
+}
+
+// sessionOf returns the folder for a receipt, which is that of its session,
+// else of its run. With neither, it has no sequence.
+func (s Store) sessionOf(receipt *contract.LifecycleReceipt) (session Session, sequenced bool) {
+	if receipt.HarnessSessionID != "" {
+		return s.Session(receipt.AdapterID, receipt.HarnessSessionID), true
+	}
+	session = s.Session(receipt.AdapterID, receipt.HarnessRunID)
+	session.Key = "run." + session.Key
+	return session, receipt.HarnessRunID != ""
+}
+
+// Dir returns the path of the session's folder.
+func (s Session) Dir() string { return filepath.Join(s.store.Dir, sessionsFolder, s.Key) }
+
+func (s Session) path(name string) string { return filepath.Join(s.Dir(), name) }
+
+func (s Store) projectDir(project string) string {
+	return filepath.Join(s.Dir, projectsFolder, digest(project))
+}
+
+func digest(text string) string {
+	return contract.Digest(text)[len("sha256:"):][:32]
+}
+
+// inFolder calls open, and makes the file's folder only if that was the lack.
+func inFolder[T any](path string, open func() (T, error)) (T, error) {
+	opened, err := open()
+	if !errors.Is(err, fs.ErrNotExist) {
+		return opened, err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return opened, err
+	}
+	return open()
+}
+
+func create(path string, flag int) (*os.File, error) {
+	return inFolder(path, func() (*os.File, error) { return os.OpenFile(path, flag|os.O_CREATE, 0o600) })
+}
+
+func lock(ctx context.Context, path string) (unlock func(), err error) {
+	return inFolder(path, func() (func(), error) { return clientkit.Lock(ctx, path) })
+}
