@@ -20,9 +20,13 @@ type builder struct {
 }
 
 var builders = []builder{
+	{"asset", newAssetCommand},
 	{"envelope", newEnvelopeCommand},
+	{"event", newEventCommand},
 	{"events", newEventsCommand},
+	{"hook", newHookCommand},
 	{"manifest", newManifestCommand},
+	{"receipt", newReceiptCommand},
 	{"version", newVersionCommand},
 }
 

@@ -1,0 +1,135 @@
+package hook
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
+)
+
+const (
+	// MaxInputBytes is large because Hermes sends a session's whole history.
+	MaxInputBytes = 64 << 20
+	// maxSilence is how long the input may pause before it is whole.
+	maxSilence = 1500 * time.Millisecond
+	// maxSessionID keeps an absurd id from filling every receipt.
+	maxSessionID = 256
+)
+
+var errInputTooLarge = fmt.Errorf("it is over the limit of %d MiB", MaxInputBytes>>20)
+
+// readInput decodes one JSON value, without waiting for the input to close.
+func (c *call) readInput() error {
+	in := &watchedReader{Reader: c.In}
+	decoded := &nativeInput{adapter: c.Adapter}
+	done := make(chan error, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- fmt.Errorf("internal error: %v", cause)
+			}
+		}()
+		done <- json.NewDecoder(transform.NewReader(in, unicode.BOMOverride(transform.Nop))).Decode(decoded)
+	}()
+	err := in.await(done)
+	if err == nil {
+		c.native, c.digest = decoded.call, decoded.digest
+		err = c.checkInput()
+	}
+	if err != nil {
+		return fmt.Errorf("cannot read the %s hook's input: %w", c.Adapter.ID, explainInput(err))
+	}
+	c.trace.log("input", "hook", c.native.Hook, "session", c.native.SessionID, "signals", len(c.native.Signals), "bytes", in.total.Load())
+	return nil
+}
+
+func (c *call) checkInput() error {
+	c.hook, _ = c.Adapter.Hook(c.native.Hook)
+	if len(c.native.SessionID) > maxSessionID {
+		c.native.SessionID = session.Fingerprint(c.native.SessionID)
+	}
+	switch {
+	case c.native.Skip != "":
+	case c.native.Hook == "":
+		return errors.New("it names no hook; check that --host is the harness that sent it")
+	case c.native.SessionID == "" && c.hook.Name != "":
+		return errors.New("it has no session id; check that --host is the harness that sent it")
+	}
+	return nil
+}
+
+func explainInput(err error) error {
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
+		return fmt.Errorf("field `%s` cannot be a JSON %s", mismatch.Field, mismatch.Value)
+	} else if ok {
+		return fmt.Errorf("it is a JSON %s, not an object", mismatch.Value)
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("it is not JSON at byte %d: %w", syntax.Offset, err)
+	}
+	switch {
+	case errors.Is(err, io.EOF):
+		return errors.New("stdin is empty; a harness sends one JSON object there")
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errors.New("stdin closed in the middle of the JSON")
+	}
+	return err
+}
+
+// A nativeInput hands the decoder's own buffer to the adapter, to spare a copy.
+type nativeInput struct {
+	adapter *harness.Adapter
+	call    harness.Call
+	digest  string
+}
+
+func (n *nativeInput) UnmarshalJSON(data []byte) (err error) {
+	sum := sha256.Sum256(data)
+	n.digest = hex.EncodeToString(sum[:8])
+	n.call, err = n.adapter.Decode(data, os.Getenv)
+	return err
+}
+
+// A watchedReader enforces the input's limit, and shows when a read has stalled.
+type watchedReader struct {
+	io.Reader
+	total   atomic.Int64
+	waiting atomic.Pointer[time.Time] // since when, during a read
+}
+
+func (r *watchedReader) Read(p []byte) (int, error) {
+	r.waiting.Store(new(time.Now()))
+	n, err := r.Reader.Read(p)
+	r.waiting.Store(nil)
+	if r.total.Add(int64(n)) > MaxInputBytes {
+		return 0, errInputTooLarge
+	}
+	return n, err
+}
+
+// await returns the reading goroutine's result, unless the input stalls first.
+func (r *watchedReader) await(done <-chan error) error {
+	check := time.NewTicker(maxSilence / 10)
+	defer check.Stop()
+	for {
+		select {
+		case err := <-done:
+			return err
+		case <-check.C:
+			if since := r.waiting.Load(); since != nil && time.Since(*since) >= maxSilence {
+				return fmt.Errorf("stdin gave %d bytes and then nothing for %v; a harness sends one whole JSON object there", r.total.Load(), maxSilence)
+			}
+		}
+	}
+}
