@@ -42,7 +42,7 @@ func (t *step) open(signal Signal) {
 	}
 	sameTurn := signal.ID == t.Top.Native
 	switch {
-	case sameTurn && t.Continuing:
+	case sameTurn && (t.Continuing || signal.Origin == contract.OriginContinuation):
 		signal.Origin = contract.OriginContinuation
 	case !sameTurn || signal.ID == "" || Fingerprint(signal.Prompt) != t.Top.Prompt:
 	case !t.Top.Open && t.PendingCompactions > 0:
