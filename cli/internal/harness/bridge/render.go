@@ -11,13 +11,13 @@ import (
 var sharedSource string
 
 const (
-	header = "// Rendered by \"lifeloop asset preview\". Change the profile and preview again; edits here are lost.\n"
+	header = `// Rendered by "lifeloop asset preview". Change the profile and preview again; edits here are lost.`
 
 	settingsPrefix = "const settings = "
 )
 
-// Settings is all that differs between the bridges of two profiles.
-type Settings struct {
+// settings is all that differs between the bridges of two profiles.
+type settings struct {
 	// ID is the plugin's id.
 	ID      string   `json:"id"`
 	Command []string `json:"command"`
@@ -28,21 +28,23 @@ type Settings struct {
 	Project bool `json:"project,omitempty"`
 }
 
-// Render returns one file that holds the settings, the shared source, and a
+// render returns one file that holds the settings, the shared source, and a
 // harness's plugin, which imports that source.
-func Render(plugin string, settings Settings) string {
+func render(plugin string, settings settings) string {
 	data, _ := json.Marshal(settings) // strings and numbers always encode
 	shared := regexp.MustCompile(`(?m)^export `).ReplaceAllString(sharedSource, "")
 	shared = regexp.MustCompile(`(?m)^`+settingsPrefix+`.*`).ReplaceAllLiteralString(shared, settingsPrefix+string(data)+";")
 	plugin = regexp.MustCompile(`(?m)^import .* from "\.\./bridge/bridge\.js";\n+`).ReplaceAllString(plugin, "")
-	return header + shared + "\n" + strings.ReplaceAll(plugin, `import("../bridge/bridge.js").`, "")
+	return header + "\n" + shared + "\n" + strings.ReplaceAll(plugin, `import("../bridge/bridge.js").`, "")
 }
 
-// ReadSettings returns the settings of a rendered bridge. It reports false for
-// any other file.
-func ReadSettings(source []byte) (Settings, bool) {
-	var settings Settings
-	_, rest, found := strings.Cut(string(source), "\n"+settingsPrefix)
-	ok := found && json.NewDecoder(strings.NewReader(rest)).Decode(&settings) == nil
-	return settings, ok && len(settings.Command) > 0
+// readSettings returns the settings of a rendered bridge, and none for any
+// other file.
+func readSettings(source []byte) settings {
+	var found settings
+	_, rest, _ := strings.Cut(string(source), "\n"+settingsPrefix)
+	if json.NewDecoder(strings.NewReader(rest)).Decode(&found) != nil {
+		return settings{}
+	}
+	return found
 }

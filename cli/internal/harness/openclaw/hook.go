@@ -94,10 +94,10 @@ func (in *input) signals() []session.Signal {
 		signal = session.Signal{Kind: session.Close, ID: in.FrameID, Echo: true, Reply: in.Reply, Outcome: in.outcome()}
 	case in.Hook == "after_compaction" && (in.Compacted == nil || *in.Compacted > 0):
 		signal = session.Signal{Kind: session.Compacted}
-	case in.Hook == "session_end" && in.NextSessionID == in.SessionID:
-		signal = session.Signal{Kind: session.Reset}
-	case in.Hook == "session_end":
+	case in.Hook == "session_end" && in.NextSessionID != in.SessionID:
 		signal = session.Signal{Kind: session.End}
+	case in.Hook == "session_end" && in.Reason != "compaction":
+		signal = session.Signal{Kind: session.Reset}
 	default:
 		return nil
 	}

@@ -4,7 +4,6 @@ package opencode
 import (
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
@@ -97,7 +96,7 @@ func (in *input) outcome() contract.Outcome {
 // root accepts the working folder if it holds project plugins: a project's
 // bridge runs Lifeloop from there.
 func root(workDir, _ string, _ func(string) string) string {
-	if _, err := os.Stat(filepath.Join(workDir, ".opencode", "plugins")); err != nil {
+	if _, err := os.Stat(projectPlugins(workDir)); err != nil {
 		return ""
 	}
 	return workDir

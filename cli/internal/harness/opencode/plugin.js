@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { isMainThread } from "node:worker_threads";
 import { bounded, connect, lineage, recall, settings, shared, textOf } from "../bridge/bridge.js";
 
 // The parts of OpenCode's plugin API that are used here.
@@ -60,12 +61,14 @@ export async function Lifeloop({ client, directory }) {
 	if (served.has(client)) return {};
 	served.add(client);
 
-	const { guard, send } = connect((message) =>
-		Promise.all([
+	const { guard, send } = connect((message) => {
+		// Under the terminal UI, plugins run in a worker and must not print.
+		if (isMainThread) process.stderr.write(`${message}\n`);
+		return Promise.all([
 			client.app.log({ body: { service: settings.id, level: "warn", message } }),
 			client.tui.showToast({ body: { message, variant: "warning" } }),
-		]),
-	);
+		]);
+	});
 	/** @type {Map<string, OpenCodeSession>} */
 	const sessions = new Map();
 	/** @type {Map<string, number | undefined>} */

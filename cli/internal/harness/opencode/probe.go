@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/probe"
@@ -23,12 +24,12 @@ func Recipe() *probe.Recipe {
 		PressureTokens: 75_000,
 		Setup:          setUpSandbox,
 		Turn: func(ctx context.Context, box *probe.Sandbox, turn probe.Turn) (probe.Output, error) {
-			// An argument with a space in it would reach the model in quotes.
-			args := []string{"run", "--print-logs", "--log-level", "WARN"}
+			args := []string{"run"}
 			if turn.Resume {
 				args = append(args, "--continue")
 			}
-			return box.Run(ctx, turn.Dir, append(append(args, "--"), strings.Split(turn.Prompt, " ")...)...)
+			// An argument with a space in it would reach the model in quotes.
+			return box.Run(ctx, turn.Dir, slices.Concat(args, []string{"--"}, strings.Split(turn.Prompt, " "))...)
 		},
 		Compact: probe.CompactMidTurn(95_000),
 		Shell: func(command string) standin.ToolCall {

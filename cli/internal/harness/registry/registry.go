@@ -25,8 +25,8 @@ type Host struct {
 var hosts = []Host{
 	{ID: "claude", Adapter: claude.Adapter, Config: claude.Config, Recipe: claude.Recipe},
 	{ID: "codex", Adapter: codex.Adapter, Config: codex.Config, Recipe: codex.Recipe},
-	{ID: "openclaw", Adapter: openclaw.Adapter, Recipe: openclaw.Recipe},
-	{ID: "opencode", Adapter: opencode.Adapter, Recipe: opencode.Recipe},
+	{ID: "openclaw", Adapter: openclaw.Adapter, Config: openclaw.Config, Recipe: openclaw.Recipe},
+	{ID: "opencode", Adapter: opencode.Adapter, Config: opencode.Config, Recipe: opencode.Recipe},
 }
 
 // All returns every harness, ordered by id.

@@ -1,0 +1,28 @@
+package bridge
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+	"github.com/lifeloop-dev/lifeloop/contract"
+)
+
+type count uint64
+
+func (c count) InContext() uint64 { return uint64(c) }
+
+func TestCallRefusesAnotherVersion(t *testing.T) {
+	for _, version := range []string{"", "lifeloop.bridge.v2"} {
+		_, err := (&Input[count]{SchemaVersion: version}).Call()
+		assert.ErrorContains(t, err, "upgrade Lifeloop")
+	}
+}
+
+// Installed bridges read these bytes.
+func TestRenderAnswer(t *testing.T) {
+	assert.Nil(t, RenderAnswer("", harness.Answer{}))
+	answer := harness.Answer{Context: "a", Notice: "b", Directive: &contract.Directive{Action: contract.ActionContinue, Reason: "c"}}
+	assert.Equal(t, `{"schema_version":"lifeloop.bridge.v1","context":"a","notice":"b","continue":"c"}`+"\n", string(RenderAnswer("", answer)))
+}

@@ -1,0 +1,66 @@
+package openclaw
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// throughJSON applies a JSON edit to a JSON5 file. Bare keys and single-quoted
+// strings are lent a JSON spelling for the edit, and get their own back after
+// it, so that no byte outside the edit changes. What else JSON5 allows, such as
+// a hexadecimal number, is left for the edit to refuse.
+func throughJSON(file []byte, edit func(json []byte) ([]byte, error)) ([]byte, error) {
+	// Comments and JSON strings are matched too, so that nothing matches inside them.
+	tokens := regexp.MustCompile(`//.*|/\*(?s:.*?)\*/|"(?:[^"\\]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\pL_$][\pL\pN_$]*\s*:`)
+	spellings := map[string][]byte{}
+	json := tokens.ReplaceAllFunc(file, func(token []byte) []byte {
+		if token[0] == '/' || token[0] == '"' {
+			return token
+		}
+		own := token
+		if token[0] != '\'' {
+			own = bytes.TrimRight(token, ": \t\r\n\f")
+		}
+		lent := jsonSpelling(string(own))
+		spellings[lent] = own
+		return append([]byte(lent), token[len(own):]...)
+	})
+	restore := func(json []byte) []byte {
+		return tokens.ReplaceAllFunc(json, func(token []byte) []byte {
+			if own, ok := spellings[string(token)]; ok {
+				return own
+			}
+			return token
+		})
+	}
+	if !bytes.Equal(restore(json), file) {
+		return nil, errors.New("its JSON5 cannot be edited safely: put its keys and strings in double quotes")
+	}
+	edited, err := edit(json)
+	if err != nil || edited == nil {
+		return nil, err
+	}
+	return restore(edited), nil
+}
+
+// jsonSpelling quotes a bare key or a single-quoted string in a way that nobody
+// writes: with escapes for plain characters, one for a key and all for a
+// string. Escapes in the token stay as text, since no plugin id holds one.
+func jsonSpelling(token string) string {
+	text, quoted := strings.CutPrefix(token, "'")
+	if quoted && text != "'" {
+		text = text[:len(text)-1]
+	}
+	var out strings.Builder
+	for i, r := range text {
+		if r <= 0xffff && (quoted || i == 0) {
+			fmt.Fprintf(&out, `\u%04X`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return `"` + out.String() + `"`
+}

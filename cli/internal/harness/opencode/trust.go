@@ -1,0 +1,28 @@
+package opencode
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+)
+
+// check finds OpenCode's off switches. It has no trust step.
+func check(_ *harness.Draft, install harness.Install) []harness.Finding {
+	switches := []string{"OPENCODE_PURE"}
+	if install.Place.Scope == harness.ScopeProject {
+		switches = append(switches, "OPENCODE_DISABLE_PROJECT_CONFIG")
+	}
+	var findings []harness.Finding
+	for _, name := range switches {
+		if value := install.Place.Getenv(name); value == "1" || strings.EqualFold(value, "true") {
+			findings = append(findings, harness.Finding{
+				Code: "hooks_disabled", Severity: harness.Broken,
+				Message: fmt.Sprintf("%s is set, so OpenCode skips the plugin without a word.", name),
+				Fix:     "Take it out of OpenCode's environment:",
+				Command: "unset " + name,
+			})
+		}
+	}
+	return findings
+}
