@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 // throughJSON applies a JSON edit to a JSON5 file. Bare keys and single-quoted
@@ -51,7 +52,8 @@ func throughJSON(file []byte, edit func(json []byte) ([]byte, error)) ([]byte, e
 // string. Escapes in the token stay as text, since no plugin id holds one.
 func jsonSpelling(token string) string {
 	text, quoted := strings.CutPrefix(token, "'")
-	if quoted && text != "'" {
+	// The shortest strings keep their closing quote, to differ from "" and from a key.
+	if quoted && utf8.RuneCountInString(text) > 2 {
 		text = text[:len(text)-1]
 	}
 	var out strings.Builder
