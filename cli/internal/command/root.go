@@ -26,6 +26,7 @@ var builders = []builder{
 	{"events", newEventsCommand},
 	{"hook", newHookCommand},
 	{"manifest", newManifestCommand},
+	{"probe", newProbeCommand},
 	{"receipt", newReceiptCommand},
 	{"version", newVersionCommand},
 }

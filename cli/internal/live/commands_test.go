@@ -151,7 +151,7 @@ func (c *call) drive(run func(context.Context) (probe.Output, error)) error {
 	out, err := run(context.Background())
 	fmt.Fprint(c.Stdout(), out.Stdout)
 	fmt.Fprint(c.Stderr(), out.Stderr)
-	if left := c.box.Model.Pending(); err == nil && left > 0 {
+	if left := c.box.Model.Forget(); err == nil && left > 0 {
 		c.Fatalf("the harness did not ask for %d of the scripted replies", left)
 	}
 	return err

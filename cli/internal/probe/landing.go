@@ -9,12 +9,14 @@ import (
 
 // A Payload is one payload as the model was given it.
 type Payload struct {
-	ID   string `json:"payload_id"`
-	Body string `json:"body"`
-	// Message is the index of the request's message that holds it, and Offset
-	// is where its wrapper starts in that message.
+	ID      string `json:"payload_id"`
+	Body    string `json:"body"`
+	BodyRef string `json:"body_ref,omitempty"`
+	// Message is the index of the request's message that holds it. Offset and
+	// Size give the place of its wrapper in that message.
 	Message int `json:"-"`
 	Offset  int `json:"-"`
+	Size    int `json:"-"`
 }
 
 // Payloads decodes every payload in a model request, in order. One whose
@@ -36,7 +38,7 @@ func Payloads(request standin.Request) []Payload {
 				continue
 			}
 			for _, payload := range wrapper.Payloads {
-				payload.Message, payload.Offset = i, at
+				payload.Message, payload.Offset, payload.Size = i, at, int(decoder.InputOffset())
 				found = append(found, payload)
 			}
 			at += int(decoder.InputOffset())

@@ -92,11 +92,13 @@ func (s *Server) Script(replies ...Reply) {
 	s.script = append(s.script, replies...)
 }
 
-// Pending returns how many scripted replies nobody has asked for yet.
-func (s *Server) Pending() int {
+// Forget drops the replies that nobody has asked for, and returns their number.
+func (s *Server) Forget() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return len(s.script)
+	left := len(s.script)
+	s.script = nil
+	return left
 }
 
 // Requests returns every request for a reply so far, in order.

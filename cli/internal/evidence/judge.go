@@ -1,0 +1,154 @@
+package evidence
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lifeloop-dev/lifeloop/contract"
+)
+
+// A Verdict is how a claim or a check came out.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass Verdict = "pass"
+	Fail Verdict = "fail"
+	// Known is a difference that the manifest lists under known_degradations.
+	Known Verdict = "known"
+	// NotProbed is a claim that rests on Lifeloop alone, not on the harness.
+	NotProbed Verdict = "not_probed"
+)
+
+// A Finding is the verdict on one check, or on one of a manifest's claims.
+type Finding struct {
+	Name    string           `json:"name"`
+	Verdict Verdict          `json:"verdict"`
+	Claimed contract.Support `json:"claimed,omitempty"`
+	Seen    contract.Support `json:"seen,omitempty"`
+	Detail  string           `json:"detail"`
+}
+
+// Failed reports whether any finding is a failure.
+func Failed(findings []Finding) bool {
+	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Verdict == Fail })
+}
+
+// Claims judges each claim of a manifest by the record. A claim fails when it
+// is more than the record shows, and also when it is less.
+func (r *Record) Claims(manifest *contract.AdapterManifest) []Finding {
+	j := judge{record: r, manifest: manifest}
+	for _, event := range contract.Event("").Values() {
+		switch event {
+		case contract.EventSupervisorTick:
+			j.own(string(event), contract.SupportManual)
+		case contract.EventCapabilityDegraded, contract.EventReceiptGapDetected:
+			j.own(string(event), contract.SupportSynthesized)
+		default:
+			j.claim(string(event), r.seeEvent(event))
+		}
+	}
+	j.claim("placement.pre_session", r.seePreSession())
+	j.claim("placement.pre_frame_leading", r.seePreFrame(false))
+	j.claim("placement.pre_frame_trailing", r.seePreFrame(true))
+	j.own("placement.tool_result", contract.SupportUnavailable)
+	j.own("placement.manual_operator", contract.SupportManual)
+	j.maxBytes()
+	j.claim("context_pressure", r.seePressure())
+	j.own("receipts.native", contract.SupportUnavailable)
+	j.claim("receipts.lifeloop_synthesized", r.seeReceipts())
+	j.claim("receipts.receipt_ledger", r.seeReceipts())
+	j.claim("session_identity.harness_session_id", r.seeID(func(e Event) string { return e.SessionID }))
+	j.claim("session_identity.harness_run_id", r.seeID(func(e Event) string { return e.RunID }))
+	j.claim("session_identity.harness_task_id", r.seeID(func(e Event) string { return e.TaskID }))
+	if len(r.steps(StepReset).Steps) > 0 {
+		reset, observation, delivery := r.seeRenewal()
+		j.claim("renewal.reset.native", reset)
+		j.own("renewal.reset.wrapper_mediated", contract.SupportUnavailable)
+		j.own("renewal.reset.manual", contract.SupportManual)
+		j.claim("renewal.continuation.observation", observation)
+		j.claim("renewal.continuation.payload_delivery", delivery)
+	} else {
+		j.unevaluated("renewal", manifest.Renewal != nil)
+	}
+	j.unevaluated("session_rename", manifest.SessionRename != nil)
+	j.unevaluated("approval_surface", manifest.ApprovalSurface != nil)
+	return j.findings
+}
+
+type judge struct {
+	record   *Record
+	manifest *contract.AdapterManifest
+	findings []Finding
+}
+
+func (j *judge) claimed(capability string) contract.Support {
+	if placement, ok := strings.CutPrefix(capability, "placement."); ok {
+		return cmp.Or(j.manifest.Placement[contract.ManifestPlacement(placement)].Support, contract.SupportUnavailable)
+	}
+	return j.manifest.Support(capability, j.manifest.IntegrationModes[0])
+}
+
+func (j *judge) claim(capability string, seen sight) {
+	finding := Finding{capability, Fail, j.claimed(capability), seen.support, seen.detail}
+	if finding.Claimed == finding.Seen {
+		finding.Verdict = Pass
+	} else if reason, ok := j.explanation(finding); ok {
+		finding.Verdict, finding.Detail = Known, reason
+	}
+	j.findings = append(j.findings, finding)
+}
+
+// explanation finds the known degradation for a difference: either this version
+// of the harness falls short of the claim, or the claim is held below what a
+// run shows because of cases that a run does not reach.
+func (j *judge) explanation(f Finding) (string, bool) {
+	for _, known := range j.manifest.KnownDegradations {
+		if known.Capability != f.Name {
+			continue
+		}
+		fallsShort := known.PreviousSupport == f.Claimed && known.CurrentSupport == f.Seen &&
+			strings.Contains(known.Evidence, j.record.HarnessVersion)
+		heldBelow := known.PreviousSupport == f.Seen && known.CurrentSupport == f.Claimed &&
+			f.Seen != contract.SupportUnavailable && f.Claimed != contract.SupportNative
+		if fallsShort || heldBelow {
+			return known.Evidence, true
+		}
+	}
+	return "", false
+}
+
+// own judges a claim that is the same on every harness.
+func (j *judge) own(capability string, want contract.Support) {
+	finding := Finding{Name: capability, Verdict: NotProbed, Claimed: j.claimed(capability), Detail: "rests on Lifeloop alone"}
+	if finding.Claimed != want {
+		finding.Verdict, finding.Detail = Fail, fmt.Sprintf("it is %s on every harness", want)
+	}
+	j.findings = append(j.findings, finding)
+}
+
+func (j *judge) unevaluated(capability string, claimed bool) {
+	if claimed {
+		j.findings = append(j.findings, Finding{Name: capability, Verdict: Fail, Detail: "claimed, but no step shows it"})
+	}
+}
+
+// wrapperSlack is the most by which a filled budget falls short of the cap:
+// the budget leaves room for a payload's id and kind.
+const wrapperSlack = 256
+
+func (j *judge) maxBytes() {
+	got := j.record.Cap.RenderedBytes
+	finding := Finding{Name: "placement.max_bytes", Verdict: Pass, Detail: fmt.Sprintf("%d bytes arrived whole", got)}
+	for _, placement := range []contract.ManifestPlacement{contract.ManifestPreSession, contract.ManifestPreFrameLeading, contract.ManifestPreFrameTrailing} {
+		switch limit := j.manifest.Placement[placement].MaxBytes; {
+		case got == 0:
+			finding.Verdict, finding.Detail = Fail, "a payload that filled the budget did not arrive whole"
+		case limit != nil && (got > *limit || got+wrapperSlack < *limit):
+			finding.Verdict, finding.Detail = Fail, fmt.Sprintf("%s claims %d bytes, but the budget gave %d", placement, *limit, got)
+		}
+	}
+	j.findings = append(j.findings, finding)
+}

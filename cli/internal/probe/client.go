@@ -1,0 +1,68 @@
+package probe
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/evidence"
+	"github.com/lifeloop-dev/lifeloop/contract"
+	"github.com/lifeloop-dev/lifeloop/profiles"
+)
+
+const (
+	clientID    = "probe"
+	profileFile = "probe.json"
+
+	// With envFill set, the client gives only one payload, as large as fits.
+	envFill  = "LIFELOOP_PROBE_FILL"
+	fillerID = "filler"
+)
+
+// Profile returns the profile of the probe's client, which is the same on
+// every harness. Lifeloop is the command that runs the lifeloop binary.
+func Profile(lifeloop string) []byte {
+	return marshal(profiles.Profile{
+		SchemaVersion: profiles.SchemaVersion,
+		ID:            clientID,
+		Command:       []string{lifeloop, "probe", "client"},
+		Events:        contract.Event("").Values(),
+		TimeoutMS:     12_000,
+	})
+}
+
+// Answer is the probe's client. It gives a marker at each delivery moment and,
+// under a [Tap], notes each event.
+func Answer(envelope *contract.DispatchEnvelope) (*contract.CallbackResponse, error) {
+	event, err := evidence.Summarize(&envelope.Request)
+	if err != nil {
+		return nil, err
+	}
+	facts, _ := envelope.Request.Facts() // Summarize has read them
+	marker, placement := evidence.Marker(event.Event, facts.Prompt)
+	body := evidence.MarkerBody(marker)
+	if os.Getenv(envFill) != "" {
+		if event.Event != contract.EventFrameOpening {
+			return nil, nil
+		}
+		marker, body = fillerID, filler(int(facts.BudgetBytes))
+	}
+	event.Marker = marker
+	if dir := os.Getenv(envCall); dir != "" {
+		file, err := os.OpenFile(filepath.Join(dir, eventsFile), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+		if err != nil {
+			return nil, err
+		}
+		_, err = file.Write(append(marshal(event), '\n'))
+		if err := errors.Join(err, file.Close()); err != nil {
+			return nil, err
+		}
+	}
+	if marker == "" {
+		return nil, nil
+	}
+	return contract.NewResponse(contract.NewPayload(clientID, marker, "marker", body, placement)), nil
+}
+
+func filler(size int) string { return strings.Repeat("filler ", size/len("filler ")+1)[:size] }
