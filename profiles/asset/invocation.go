@@ -1,6 +1,7 @@
 package asset
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -69,10 +70,9 @@ func ParseInvocation(command string) (Invocation, bool) {
 		return Invocation{}, false
 	}
 	if strings.HasPrefix(command, guardStart) {
-		for len(words) > 0 && words[0] != "0;" {
-			words = words[1:]
-		}
-		words = words[min(1, len(words)):]
+		// The guard's third word is the program, which may look like anything.
+		words = words[min(3, len(words)):]
+		words = words[slices.Index(words, "0;")+1:]
 	}
 	if n := len(words) - 3; n > 0 && strings.Join(words[n:], " ") == "|| exit 1" {
 		words = words[:n]

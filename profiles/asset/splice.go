@@ -110,6 +110,7 @@ func (d *document) append(container *hujson.Value, it item, value json.RawMessag
 	items := itemsOf(container)
 	if len(items) == 0 {
 		indent, open := outer+d.step(), container.StartOffset+1
+		open += len(commentsIn(string(d.text[open : container.EndOffset-1])))
 		return d.splice(open, open, newline+newline+indent+label+d.format(value, indent)+newline+outer)
 	}
 
@@ -119,11 +120,13 @@ func (d *document) append(container *hujson.Value, it item, value json.RawMessag
 		end, lead, trail = last.comma()+1, "", ","
 	}
 	comments := commentsIn(string(d.text[end : container.EndOffset-1]))
-	text := strings.TrimSuffix(label, " ") + string(encode(value))
-	if strings.Contains(last.before, "\n") || comments != "" {
-		indent := d.indentAt(last.start)
-		text = newline + indent + label + d.format(value, indent)
+	indent, gap := outer+d.step(), newline
+	if strings.Contains(last.before, "\n") {
+		indent = d.indentAt(last.start)
+	} else if comments == "" && !bytes.ContainsAny(value[:1], "{[") {
+		indent, gap = "", " "
 	}
+	text := gap + indent + label + d.format(value, indent)
 	return d.splice(end, end+len(comments), lead+comments+text+trail)
 }
 
@@ -158,33 +161,23 @@ func (d *document) prune(trail []*hujson.Value) []byte {
 	if trailingComma {
 		after = string(value.AfterExtra) + after[len(value.AfterExtra)+1:]
 	}
-	before := it.before
-	if comments := commentsIn(before); !strings.Contains(comments, "//") || strings.HasPrefix(strings.TrimLeft(after, "\r"), "\n") {
-		before = comments
-	}
-	from := it.start - len(it.before)
+	from, comments := it.start-len(it.before), commentsIn(it.before)
 	switch {
 	case i > 0 && trailingComma:
 	case i > 0:
-		from--
-	case strings.Count(it.before, "\n") > 1:
+		from-- // the comma goes too
+	case strings.Count(it.before[len(comments):], "\n") > 1:
 		after = strings.TrimPrefix(strings.TrimPrefix(after, "\r"), "\n"+d.indentAt(container.StartOffset))
-		before = strings.TrimRight(it.before, " \t")[:len(commentsIn(it.before))] + lineEndAfter(it.before)
-	case strings.Trim(before+after, blank) == "":
+	case comments == "" && commentsIn(after) == "":
 		return d.prune(trail[:len(trail)-1])
 	}
-	return d.splice(from, container.EndOffset-1, before+after)
+	if endsInLineComment(comments) && !strings.HasPrefix(strings.TrimLeft(after, "\r"), "\n") {
+		comments += d.newline()
+	}
+	return d.splice(from, container.EndOffset-1, comments+after)
 }
 
-// lineEndAfter returns the line ending that closes the comments in extra.
-func lineEndAfter(extra string) string {
-	comments := commentsIn(extra)
-	rest, _, found := strings.Cut(extra[len(comments):], "\n")
-	if comments == "" || !found {
-		return ""
-	}
-	return rest + "\n"
-}
+func endsInLineComment(comments string) bool { return !hujson.Extra(comments).IsValid() }
 
 // pruneRoot undoes create, unless the root has comments around it.
 func (d *document) pruneRoot() []byte {

@@ -1,0 +1,210 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/registry"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/preview"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
+	"github.com/lifeloop-dev/lifeloop/contract"
+)
+
+func newAssetCommand(app *app) *cobra.Command {
+	apply := &cobra.Command{
+		Use:                "apply",
+		Short:              "Removed: use asset preview --script",
+		Example:            "  lifeloop asset preview --host claude --profile notes.json --script | sh",
+		DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if slices.Contains(args, "--help") || slices.Contains(args, "-h") {
+				return cmd.Help()
+			}
+			return usageError("`asset apply` was removed, since Lifeloop writes no harness's files.\n"+
+				"Read the change with `lifeloop asset preview --diff`, and make it with:\n%s", cmd.Example)
+		},
+	}
+	return group("asset", "Show how to install a profile in a harness",
+		"  lifeloop asset preview --host claude --profile notes.json --diff", newPreviewCommand(app), apply)
+}
+
+type previewFlags struct {
+	hosts, profiles             []string
+	mode, scope, bin            string
+	remove, diff, script, check bool
+}
+
+func newPreviewCommand(app *app) *cobra.Command {
+	var f previewFlags
+	cmd := &cobra.Command{
+		Use:   "preview --host H... --profile P...",
+		Short: "Print what a harness's files should become",
+		Long: `Preview reads a harness's settings and prints what they should become with the
+profile attached. It writes nothing and grants no trust. Run it in the project
+root. What is left for you to do goes to stderr.
+
+By default it prints the files that change, as JSON.`,
+		Example: `  lifeloop asset preview --host claude --profile notes.json --diff
+  lifeloop asset preview --host claude --profile notes.json --script | sh
+  lifeloop asset preview --host claude --host codex --profile notes.json --check
+  lifeloop asset preview --host codex --profile a.json --remove --script | sh`,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		// Usage is checked here and not by cobra, so that a script can fail too.
+		RunE: func(cmd *cobra.Command, args []string) error {
+			err := f.run(app, cmd, args)
+			if err != nil && f.script {
+				fmt.Fprint(cmd.OutOrStdout(), preview.FailedScript)
+			}
+			if refusal, ok := errors.AsType[*harness.Refusal](err); ok {
+				return fmt.Errorf("%w\nMend the file and preview again, or merge this into it by hand:\n\n%s", err, refusal.Snippet)
+			}
+			return err
+		},
+	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if slices.Contains(os.Args, "--script") {
+			fmt.Fprint(cmd.OutOrStdout(), preview.FailedScript)
+		}
+		return err
+	})
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.hosts, "host", nil, "`harness` to install in; may be repeated")
+	flags.StringArrayVar(&f.profiles, "profile", nil, "profile `file` or built-in id; may be repeated")
+	flags.StringVar(&f.scope, "scope", "", "`whose` settings: project, local or user (default\nproject, where the harness has it)")
+	flags.StringVar(&f.mode, "mode", "", "integration `mode` (default the manifest's first)")
+	flags.StringVar(&f.bin, "bin", "lifeloop", "`program` that the hooks run")
+	flags.BoolVar(&f.remove, "remove", false, "take the profile out")
+	flags.BoolVar(&f.diff, "diff", false, "print a diff to read")
+	flags.BoolVar(&f.script, "script", false, "print a script to pipe to sh")
+	flags.BoolVar(&f.check, "check", false, "exit 1 if a file would change")
+	completeHost(cmd)
+	completeProfile(cmd)
+	scopes := []harness.Scope{harness.ScopeProject, harness.ScopeLocal, harness.ScopeUser}
+	_ = cmd.RegisterFlagCompletionFunc("scope", completeValues(scopes)) // the flags exist
+	_ = cmd.RegisterFlagCompletionFunc("mode", completeValues(contract.IntegrationMode("").Values()))
+	return cmd
+}
+
+func completeValues[T ~string](values []T) cobra.CompletionFunc {
+	names := make([]string, len(values))
+	for i, value := range values {
+		names[i] = string(value)
+	}
+	return cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)
+}
+
+func (f *previewFlags) run(app *app, cmd *cobra.Command, args []string) error {
+	switch {
+	case len(args) > 0:
+		return usageError("unexpected argument %q; repeat --host and --profile for each value", args[0])
+	case len(f.hosts) == 0:
+		return usageError("give --host: one of %s", strings.Join(registry.IDs(), ", "))
+	case len(f.profiles) == 0 || slices.Contains(f.profiles, ""):
+		return usageError("give --profile: a file or a built-in id")
+	case f.bin == "":
+		return usageError("--bin is empty; give the program's name or path")
+	case f.diff && f.script, f.diff && f.check, f.script && f.check:
+		return usageError("give only one of --diff, --script and --check")
+	}
+	request, err := f.request(app)
+	if err != nil {
+		return err
+	}
+	plan, err := preview.Make(request)
+	if err != nil {
+		return err
+	}
+	return f.print(cmd, plan)
+}
+
+func (f *previewFlags) request(app *app) (preview.Request, error) {
+	request := preview.Request{Profiles: f.profiles, Mode: contract.IntegrationMode(f.mode), Bin: f.bin, Remove: f.remove}
+	var err error
+	if request.Place, err = currentPlace(); err != nil {
+		return request, err
+	}
+	request.Place.Scope = harness.Scope(f.scope)
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(f.hosts))) {
+		host, err := lookupHost(id)
+		if err != nil {
+			return request, err
+		}
+		if scopes := host.Config().Scopes; f.scope != "" && !slices.Contains(scopes, request.Place.Scope) {
+			return request, usageError("%w", unknown(id+" scope", request.Place.Scope, scopes))
+		}
+		adapter, _ := contract.LookupAdapter(id) // every host has a manifest
+		if modes := adapter.Manifest.IntegrationModes; f.mode != "" && !slices.Contains(modes, request.Mode) {
+			return request, usageError("%w", unknown(id+" mode", request.Mode, modes))
+		}
+		request.Hosts = append(request.Hosts, host)
+	}
+	// A hook's working folder moves, so a relative path would not hold.
+	if filepath.Base(f.bin) != f.bin && !filepath.IsAbs(f.bin) {
+		request.Bin = filepath.Join(request.Place.WorkDir, f.bin)
+	}
+	if app.stateDirFlag != "" {
+		request.StateDir, err = app.stateDir()
+	}
+	return request, err
+}
+
+// currentPlace takes the working folder for the project root.
+func currentPlace() (harness.Place, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return harness.Place{}, err
+	}
+	home, err := os.UserHomeDir()
+	return harness.Place{Project: dir, WorkDir: dir, Home: home, Getenv: os.Getenv}, err
+}
+
+func (f *previewFlags) print(cmd *cobra.Command, plan *preview.Plan) error {
+	out := cmd.OutOrStdout()
+	var err error
+	switch {
+	case f.check:
+		for _, file := range plan.Files {
+			fmt.Fprintf(out, "%s would change\n", screen.Line(file.Label()))
+		}
+		if len(plan.Files) > 0 {
+			return errReported
+		}
+		return nil
+	case f.script:
+		_, err = fmt.Fprint(out, plan.Script())
+	case f.diff && len(plan.Files) == 0:
+		fmt.Fprintln(cmd.ErrOrStderr(), "Nothing to change.")
+	case f.diff && screen.IsTerminal(out):
+		_, err = fmt.Fprint(out, paintDiff(screen.PaletteFor(out), plan.Diff()))
+	case f.diff:
+		_, err = fmt.Fprint(out, plan.Diff())
+	default:
+		err = printJSON(cmd, plan.Assets())
+	}
+	for _, note := range plan.Notes {
+		fmt.Fprint(cmd.ErrOrStderr(), preview.Describe(note.Host+": ", note.Finding))
+	}
+	return err
+}
+
+func paintDiff(palette screen.Palette, diff string) string {
+	var out strings.Builder
+	for line := range strings.Lines(diff) {
+		line = screen.Text(strings.TrimRight(line, "\r\n"))
+		switch {
+		case strings.HasPrefix(line, "+"):
+			line = palette.Good(line)
+		case strings.HasPrefix(line, "-"):
+			line = palette.Bad(line)
+		}
+		out.WriteString(line + "\n")
+	}
+	return out.String()
+}

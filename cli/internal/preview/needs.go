@@ -1,0 +1,101 @@
+package preview
+
+import (
+	"cmp"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+	"github.com/lifeloop-dev/lifeloop/contract"
+	"github.com/lifeloop-dev/lifeloop/contract/router"
+	"github.com/lifeloop-dev/lifeloop/profiles/asset"
+	"github.com/lifeloop-dev/lifeloop/profiles/callback"
+)
+
+// Negotiate finds what a profile asks of a harness and will not get.
+func Negotiate(host string, mode contract.IntegrationMode, attachment harness.Attachment) []harness.Finding {
+	adapter, _ := contract.LookupAdapter(host) // every host has a manifest
+	manifest, profile := &adapter.Manifest, attachment.Profile
+	mode = cmp.Or(mode, manifest.IntegrationModes[0])
+	look := fmt.Sprintf("`lifeloop manifest show %s` lists what it can do.", host)
+
+	var findings []harness.Finding
+	_, shortfalls := router.Negotiate(manifest, mode, profile.Requires)
+	for _, shortfall := range shortfalls {
+		finding := harness.Finding{
+			Code: "capability_degraded", Severity: harness.Warning,
+			Message: fmt.Sprintf("%s will be degraded on %s: %s.", profile.ID, host, shortfall), Fix: look,
+		}
+		if _, stops := router.FailureOf(shortfall.Outcome); stops {
+			finding.Code, finding.Severity = "capability_unsupported", harness.Broken
+			finding.Message = fmt.Sprintf("%s cannot run on %s: %s.", profile.ID, host, shortfall)
+			finding.Fix = "Lower that need in the profile's `requires`, or leave this harness out."
+		}
+		findings = append(findings, finding)
+	}
+	switch {
+	case len(profile.HookCommand) > 0 && profile.HookCommand[host] == "":
+		return append(findings, harness.Finding{
+			Code: "capability_unsupported", Severity: harness.Broken,
+			Message: fmt.Sprintf("%s has no hook_command for %s.", profile.ID, host), Fix: "Add one, or leave this harness out.",
+		})
+	case len(attachment.Hooks) == 0:
+		return append(findings, harness.Finding{
+			Code: "capability_unsupported", Severity: harness.Broken,
+			Message: fmt.Sprintf("No hook of %s raises an event that %s subscribes to.", host, profile.ID), Fix: look,
+		})
+	}
+	for _, event := range profile.Events {
+		// A tick comes from the caller of event invoke, on any harness.
+		if event != contract.EventSupervisorTick && manifest.Support(string(event), mode) == contract.SupportUnavailable {
+			findings = append(findings, harness.Finding{
+				Code: "event_unavailable", Severity: harness.Warning,
+				Message: fmt.Sprintf("%s subscribes to %s, which %s does not raise.", profile.ID, event, host), Fix: look,
+			})
+		}
+	}
+	return findings
+}
+
+// MissingPrograms looks for lifeloop and for the client, as the hook would.
+func MissingPrograms(host string, attachment harness.Attachment) []harness.Finding {
+	profile, bin := attachment.Profile, attachment.Invocation.Bin
+	if profile.HookCommand[host] != "" {
+		return nil // the template decides what runs
+	}
+	var findings []harness.Finding
+	if _, err := exec.LookPath(bin); err != nil {
+		findings = append(findings, harness.Finding{
+			Code: "binary_missing", Severity: harness.Broken,
+			Message: fmt.Sprintf("The hooks run %s, which %s.", bin, absence(bin)),
+			Fix:     "Install it there, or preview again with --bin and its path.",
+		})
+	}
+	if _, err := (&callback.Command{Profile: profile}).Program(); err != nil {
+		findings = append(findings, harness.Finding{
+			Code: "client_missing", Severity: harness.Broken,
+			Message: fmt.Sprintf("The client of %s is %s, which %s.", profile.ID, profile.Command[0], absence(profile.Command[0])),
+			Fix:     "Install it, or mend `command` in the profile.",
+		})
+	}
+	return findings
+}
+
+func absence(program string) string {
+	if filepath.Base(program) == program {
+		return "is not on PATH"
+	}
+	return "is missing or not executable"
+}
+
+// unshared warns of a team's entry that will work on this machine alone.
+func unshared(place harness.Place, invocation asset.Invocation) []harness.Finding {
+	if place.Scope != harness.ScopeProject || !filepath.IsAbs(invocation.Profile) {
+		return nil
+	}
+	return []harness.Finding{{
+		Message: fmt.Sprintf("%s is outside the project, so teammates will not have it.", invocation.Profile),
+		Fix:     "Move it into the project before you commit the entries, or give --scope user.",
+	}}
+}

@@ -1,0 +1,104 @@
+package preview
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
+)
+
+// An Asset is a file as it should become.
+type Asset struct {
+	// Root is the home folder at user scope. Otherwise it is left out, and the
+	// path is from the project root.
+	Root         string `json:"root,omitempty"`
+	RelativePath string `json:"relative_path"`
+	// Mode is the permission bits in octal.
+	Mode string `json:"mode"`
+	// Contents is nil for a file to delete.
+	Contents *string `json:"contents"`
+}
+
+// Assets lists the files that change.
+func (p *Plan) Assets() []Asset {
+	assets := []Asset{}
+	for _, file := range p.Files {
+		asset := Asset{RelativePath: file.relativePath(), Mode: fmt.Sprintf("%04o", file.mode())}
+		if file.Place.Scope == harness.ScopeUser {
+			asset.Root = file.Place.Home
+		}
+		if file.New != nil {
+			asset.Contents = new(string(file.New))
+		}
+		assets = append(assets, asset)
+	}
+	return assets
+}
+
+func (f File) relativePath() string {
+	root := f.Place.Project
+	if f.Place.Scope == harness.ScopeUser {
+		root = f.Place.Home
+	}
+	if relative, err := filepath.Rel(root, f.Path); err == nil {
+		return filepath.ToSlash(relative)
+	}
+	return f.Path
+}
+
+// mode is the file's own. A new one is private unless a team shares it, since
+// people keep keys in their settings.
+func (f File) mode() fs.FileMode {
+	if info, err := os.Stat(f.Path); err == nil {
+		return info.Mode().Perm()
+	}
+	if f.Place.Scope == harness.ScopeProject {
+		return 0o644
+	}
+	return 0o600
+}
+
+// Label is the file's name for people.
+func (f File) Label() string { return Label(f.Place, f.Path) }
+
+// Label shortens a path in the project or the home folder.
+func Label(place harness.Place, path string) string {
+	if relative, err := filepath.Rel(place.Project, path); err == nil && filepath.IsLocal(relative) && place.Scope != harness.ScopeUser {
+		return filepath.ToSlash(relative)
+	}
+	if relative, err := filepath.Rel(place.Home, path); err == nil && filepath.IsLocal(relative) {
+		return "~/" + filepath.ToSlash(relative)
+	}
+	return path
+}
+
+// Diff returns the changes as a unified diff.
+func (p *Plan) Diff() string {
+	var out strings.Builder
+	for _, file := range p.Files {
+		name := func(contents []byte) string {
+			if contents == nil {
+				return "/dev/null"
+			}
+			return screen.Line(file.Label())
+		}
+		out.WriteString(udiff.Unified(name(file.Old), name(file.New), string(file.Old), string(file.New)))
+	}
+	return out.String()
+}
+
+// Describe lays out a finding after a prefix. Its command is left unwrapped, so
+// that it can be copied.
+func Describe(prefix string, finding harness.Finding) string {
+	out := screen.Wrap(prefix, finding.Message+" "+finding.Fix)
+	for line := range strings.Lines(finding.Command) {
+		out += strings.Repeat(" ", len(prefix)+2) + screen.Line(strings.TrimSuffix(line, "\n")) + "\n"
+	}
+	return out
+}
