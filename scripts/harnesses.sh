@@ -4,6 +4,8 @@
 . scripts/cache.sh
 
 hosts="claude codex gemini openclaw opencode"
+bin=${LIFELOOP_LIVE_BIN:-$PWD/bin}
+[ -x "$bin/lifeloop" ] || { echo "$bin/lifeloop is missing; run make build" >&2; exit 1; }
 
 # harness ID [VERSION] puts a harness first on PATH, at its pinned version by default.
 harness() {
@@ -13,6 +15,7 @@ harness() {
 	gemini) set -- "$1" @google/gemini-cli "${2:-0.61.0}" ;;
 	openclaw) set -- "$1" openclaw "${2:-2026.9.6}" ;;
 	opencode) set -- "$1" opencode-ai "${2:-1.18.33}" ;;
+	*) echo "no pinned harness is named $1; expected one of: $hosts" >&2; exit 2 ;;
 	esac
 	npm_tool "$1-$3" "$2@$3"
 	[ -x "$cache/npm/$1-$3/node_modules/.bin/$1" ] || {

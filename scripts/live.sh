@@ -11,8 +11,6 @@ cd "$(dirname "$0")/.."
 
 filter=${1:-}
 [ $# -eq 0 ] || shift
-bin=${LIFELOOP_LIVE_BIN:-$PWD/bin}
-[ -x "$bin/lifeloop" ] || { echo "$bin/lifeloop is missing; run make build" >&2; exit 1; }
 
 for host in $hosts; do harness "$host"; done
 runner=$(mktemp)

@@ -107,7 +107,7 @@ func (f probeFlags) run(ctx context.Context, cmd *cobra.Command) error {
 }
 
 func (f probeFlags) try(ctx context.Context, p probe.Probe, report *probeReport) error {
-	profile, err := profiles.Load(f.profile, ".")
+	profile, err := profiles.Load(".", f.profile)
 	if err != nil {
 		return err
 	}

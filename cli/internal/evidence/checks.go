@@ -25,7 +25,7 @@ func (r *Record) Checks() []Finding {
 	return append(findings,
 		Check("event stream", "well formed", r.checkStream()),
 		Check("hook calls", "each exited 0", r.checkCalls()),
-		Check("receipts", "one an event; each delivery arrived", r.checkReceipts()))
+		Check("receipts", "one per event, and each is true", r.checkReceipts()))
 }
 
 // Check returns the finding for a check, which passed if err is nil.

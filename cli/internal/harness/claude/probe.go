@@ -23,10 +23,10 @@ func Recipe() *probe.Recipe {
 		Aside: func(request standin.Request) (standin.Reply, bool) {
 			return standin.Reply{Text: "<summary>Stand-in summary.</summary>"}, request.Contains("<summary>") && request.Contains("<analysis>")
 		},
-		Window:         200_000,
-		PressureTokens: 162_000,
+		Window:         1_000_000,
+		PressureTokens: 820_000,
 		Setup: func(box *probe.Sandbox) error {
-			box.Setenv("ANTHROPIC_API_KEY="+probe.Key, "ANTHROPIC_BASE_URL="+box.Model.URL, "ANTHROPIC_MODEL=claude-sonnet-4-5",
+			box.Setenv("ANTHROPIC_API_KEY="+probe.Key, "ANTHROPIC_BASE_URL="+box.Model.URL, "ANTHROPIC_MODEL=claude-opus-5-5",
 				"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1")
 			return nil
 		},
