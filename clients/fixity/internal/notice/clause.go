@@ -16,7 +16,7 @@ type clause struct {
 
 // read returns the clause's correction, without its text, or the zero value.
 func (c clause) read() Correction {
-	for _, rule := range []func() Correction{c.lift, c.ban, c.choice, c.demand} {
+	for _, rule := range []func() Correction{c.lift, c.ban, c.choice, c.demand, c.turn} {
 		if correction := rule(); correction != (Correction{}) {
 			return correction
 		}
@@ -48,7 +48,14 @@ func (c clause) lift() Correction {
 			return Correction{Want: subject.topic(), Lifts: true}
 		}
 	}
-	if _, rest, ok := w.cut("back to|back on"); ok && isTool(rest.first()) && w.starts("go|switch|move|we|we're|we've|let's|i'm") && !w.contains("not|never") {
+	return Correction{}
+}
+
+// turn reads a bare "use npm" or "we moved to npm". That is too little to set a
+// rule, and enough to end the opposite one.
+func (c clause) turn() Correction {
+	rest, ok := c.words.skip("let's|lets|we|we're|we've|i'm|have|are").after("use|go|going|went|switch|switching|switched|move|moving|moved|migrated|back")
+	if rest = rest.skip("back|over|to|on|with|using"); ok && isTool(rest.first()) && len(rest[1:].skip("now|again|please|after all|then")) == 0 {
 		return Correction{Want: Topic(rest[0]), Lifts: true}
 	}
 	return Correction{}
@@ -181,7 +188,6 @@ func (c clause) demand() Correction {
 	w, declared := c.predicate()
 	if rest, ok := w.after("always"); ok {
 		if rest.starts("have") && !declared {
-			rest = rest[1:]
 			return Correction{Want: rest.topic()}
 		}
 		if isAction(rest, declared) {

@@ -29,7 +29,7 @@ func Corrections(prompt string) []Correction {
 			continue
 		}
 		if w := split(sentence); !strings.HasSuffix(sentence, "?") && !w.starts(questions) && !w.contains(hedges) && !isLocal(w) {
-			found = append(found, inSentence(sentence, w)...)
+			found = append(found, inSentence(sentence, w, endsInBan(found))...)
 		}
 	}
 	return found
@@ -41,16 +41,18 @@ func isLocal(w words) bool {
 	return found && len(rest) > 0 && !wideNouns.has(rest[0])
 }
 
-func inSentence(sentence string, all words) []Correction {
+func endsInBan(found []Correction) bool {
+	return len(found) > 0 && found[len(found)-1].Want == "" && !found[len(found)-1].Lifts
+}
+
+func inSentence(sentence string, all words, afterBan bool) []Correction {
 	var found []Correction
 	parts := clauses(sentence)
 	lasting := all.contains(standing) || slices.ContainsFunc(all, wideNouns.has)
 	insists := all.contains(reminders) && !all.contains("again") || all.starts("whenever you|every time you|each time you")
 	for i, text := range parts {
 		c := clause{words: split(text).skip(fillers), lasting: lasting, insists: insists, polite: all.contains("please|pls")}
-		if n := len(found); n > 0 {
-			c.afterBan = found[n-1].Want == "" && !found[n-1].Lifts
-		}
+		c.afterBan = afterBan || endsInBan(found)
 		correction := c.read()
 		if correction.Want == correction.Avoid && (!correction.Lifts || correction.Want == "") {
 			if strings.HasSuffix(text, ":") && len(c.words.skip("no")) > 0 && !c.words.starts(conditions) {
