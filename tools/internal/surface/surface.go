@@ -6,7 +6,6 @@ package surface
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
 )
@@ -27,8 +26,8 @@ func Of(module string) []Surface {
 		return append(surfaces, Surface{"profile schema", profileSchema}, Surface{"protocol", protocol})
 	case module == "fixtures":
 		return append(surfaces, Surface{"fixtures", fixtureShapes})
-	case module == "cli" || strings.HasPrefix(module, "clients/"):
 	}
+	surfaces = append(surfaces, Surface{"commands", commands}, Surface{"exit codes", exitCodes}, Surface{"JSON output", outputShapes})
 	return surfaces
 }
 

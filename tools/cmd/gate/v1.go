@@ -1,0 +1,23 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/readiness"
+)
+
+func newV1Command(app *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "v1 [GATE...]",
+		Short:   "Run the six gates that stand before v1",
+		Example: "  gate v1",
+		RunE: func(cmd *cobra.Command, gates []string) error {
+			results, err := readiness.Run(cmd.Context(), app.repo, gates...)
+			if err != nil {
+				return misuse{err}
+			}
+			return app.report(report{Status: check.Overall(results), Results: results})
+		},
+	}
+}

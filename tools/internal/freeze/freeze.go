@@ -1,0 +1,143 @@
+// Package freeze checks that the working tree keeps what each module's
+// releases promised.
+package freeze
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/release"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/repo"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
+)
+
+// Options say what to check.
+type Options struct {
+	// Base, if set, is the revision to compare with in place of the releases.
+	Base string
+	// Modules are folders. With none, all are checked.
+	Modules []string
+	// Bumping checks a client against its siblings as they are, since a bump is
+	// about to pin those.
+	Bumping bool
+}
+
+// A Report is the outcome for the modules that were checked.
+type Report struct {
+	Results []check.Result
+	Needs   map[string]release.Need
+}
+
+// A Gate compares one working tree with its past.
+type Gate struct {
+	Workspace *release.Workspace
+	History   *release.History
+
+	repo    *repo.Repo
+	scratch string
+	working *source.Tree
+	// slots bounds the checks that run at once.
+	slots chan struct{}
+}
+
+// Open reads the workspace and its releases. The caller must call Close.
+func Open(ctx context.Context, r *repo.Repo) (*Gate, error) {
+	g := &Gate{repo: r, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	var err error
+	if g.Workspace, err = release.ReadWorkspace(r.Root); err != nil {
+		return nil, err
+	}
+	if g.History, err = release.ReadHistory(ctx, r); err != nil {
+		return nil, err
+	}
+	if g.scratch, err = os.MkdirTemp("", "lifeloop-gate"); err != nil {
+		return nil, err
+	}
+	// An overlay applies only under the path by which go knows a file.
+	if g.scratch, err = filepath.EvalSymlinks(g.scratch); err != nil {
+		return nil, err
+	}
+	g.working = &source.Tree{Root: r.Root, Scratch: g.scratch}
+	return g, nil
+}
+
+// Close removes what the gate exported and built.
+func (g *Gate) Close() error { return os.RemoveAll(g.scratch) }
+
+// Modules returns the modules that names give as folders, or all of them. A
+// module that was released and has left the workspace is still one.
+func (g *Gate) Modules(names ...string) ([]string, error) {
+	var all []string
+	for _, m := range g.Workspace.Modules() {
+		all = append(all, m.Name)
+	}
+	for _, name := range g.History.Modules() {
+		if !slices.Contains(all, name) {
+			all = append(all, name)
+		}
+	}
+	var chosen []string
+	for _, name := range names {
+		i := slices.IndexFunc(all, func(m string) bool { return m == path.Clean(name) || path.Base(m) == name })
+		if i < 0 {
+			return nil, fmt.Errorf("unknown module %q; expected one of %s", name, strings.Join(all, ", "))
+		}
+		chosen = append(chosen, all[i])
+	}
+	if len(names) == 0 {
+		return all, nil
+	}
+	return chosen, nil
+}
+
+// Run checks the modules. It fails only for options that name nothing.
+func (g *Gate) Run(ctx context.Context, options Options) (Report, error) {
+	modules, err := g.Modules(options.Modules...)
+	if err != nil {
+		return Report{}, err
+	}
+	if options.Base != "" {
+		if options.Base, err = g.repo.Resolve(ctx, options.Base); err != nil {
+			return Report{}, fmt.Errorf("--base: %w", err)
+		}
+	}
+	runs := make([]moduleRun, len(modules))
+	var group sync.WaitGroup
+	for i, module := range modules {
+		runs[i] = moduleRun{Gate: g, module: module, options: options}
+		group.Go(func() { runs[i].run(ctx) })
+	}
+	group.Wait()
+	report := Report{Needs: map[string]release.Need{}}
+	for _, run := range runs {
+		report.Results = append(report.Results, run.results...)
+		report.Needs[run.module] = run.need
+		if !check.Overall(run.results).Passes() {
+			report.Needs[run.module] = release.Blocked
+		}
+	}
+	return report, ctx.Err()
+}
+
+// tree returns a commit's files.
+func (g *Gate) tree(ctx context.Context, commit string) (*source.Tree, error) {
+	return source.Once(g.working, "export "+commit, func() (*source.Tree, error) {
+		t := &source.Tree{Root: filepath.Join(g.scratch, commit), Scratch: g.scratch}
+		return t, g.repo.Export(ctx, commit, t.Root)
+	})
+}
+
+// inSlot waits for a free core, and then works.
+func (g *Gate) inSlot(work func()) {
+	g.slots <- struct{}{}
+	defer func() { <-g.slots }()
+	work()
+}

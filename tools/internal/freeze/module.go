@@ -1,0 +1,162 @@
+package freeze
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/release"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/surface"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/tombstone"
+)
+
+const restore = "restore it, or retire it with a tombstone in " + tombstone.Folder
+
+// A moduleRun is the checks of one module.
+type moduleRun struct {
+	*Gate
+	module  string
+	options Options
+
+	results []check.Result
+	need    release.Need
+	// redirected holds the tombstones whose old commands point to the new.
+	redirected []tombstone.Tombstone
+	// retired holds the subjects whose breaks a tombstone has excused.
+	retired map[string]bool
+}
+
+// A baseline is a commit to compare with.
+type baseline struct {
+	label, commit string
+	tree          *source.Tree
+	// version is the module's newest release there.
+	version string
+}
+
+func (m *moduleRun) judge(name, detail string, findings []check.Finding, err error) {
+	m.results = append(m.results, check.Judge(m.module, name, detail, findings, err))
+}
+
+func (m *moduleRun) run(ctx context.Context) {
+	if findings := m.lostReleases(); len(findings) > 0 {
+		m.judge("versions", "", findings, nil)
+		return
+	}
+	baselines, err := m.baselines(ctx)
+	if err != nil {
+		m.judge("baseline", "", nil, err)
+		return
+	}
+	if len(baselines) == 0 {
+		detail := "no release is recorded"
+		if m.options.Base != "" {
+			detail = "the base has no such module"
+		} else if listed := m.History.Latest(m.module); listed != "" {
+			detail = listed + " is listed, and not yet committed"
+		}
+		m.results = append(m.results, check.Result{Gate: m.module, Check: "baseline", Status: check.Unreleased, Detail: detail})
+		return
+	}
+	m.inSlot(func() {
+		m.checkVersions(ctx)
+		m.checkTombstones(ctx, baselines)
+		if strings.HasPrefix(m.module, "clients/") {
+			m.checkPins(ctx)
+		}
+	})
+	if changed, err := m.repo.Changed(ctx, baselines[0].commit, m.module); err != nil {
+		m.judge("baseline", "", nil, err)
+	} else if changed {
+		m.need = release.Edited
+	}
+	m.retired = map[string]bool{}
+	for i, base := range baselines {
+		if need := m.compare(ctx, base); i == 0 {
+			m.need = max(m.need, need)
+		}
+	}
+}
+
+// baselines returns the commits to compare with, newest first.
+func (m *moduleRun) baselines(ctx context.Context) ([]baseline, error) {
+	baselines := []baseline{{label: fmt.Sprintf("%.7s", m.options.Base), commit: m.options.Base}}
+	if m.options.Base == "" {
+		baselines = nil
+		for _, r := range m.History.Promised(m.module) {
+			commit, err := m.History.Baseline(r)
+			if err != nil {
+				return nil, err
+			}
+			baselines = append(baselines, baseline{label: r.Version, commit: commit, version: r.Version})
+		}
+	}
+	for i := range baselines {
+		base := &baselines[i]
+		var err error
+		if base.tree, err = m.tree(ctx, base.commit); err != nil {
+			return nil, err
+		}
+		if m.options.Base == "" {
+			continue
+		}
+		if _, err := os.Stat(base.tree.Path(m.module + "/go.mod")); errors.Is(err, os.ErrNotExist) {
+			return nil, nil
+		}
+		if file, err := release.ReadFile(base.tree.Root); err == nil {
+			base.version = file.Latest(m.module)
+		}
+	}
+	return baselines, nil
+}
+
+// compare judges each surface against one baseline.
+func (m *moduleRun) compare(ctx context.Context, base baseline) release.Need {
+	surfaces := surface.Of(m.module)
+	diffs, errs := make([]surface.Diff, len(surfaces)), make([]error, len(surfaces))
+	var group sync.WaitGroup
+	for i, s := range surfaces {
+		group.Go(func() {
+			m.inSlot(func() {
+				diffs[i], errs[i] = s.Compare(ctx, surface.Pair{Module: m.module, Old: base.tree, New: m.working})
+			})
+		})
+	}
+	group.Wait()
+
+	need, expired := release.Unchanged, m.expiredIn(base)
+	for i, diff := range diffs {
+		var findings []check.Finding
+		for _, change := range diff.Breaks {
+			// What a newer release let go is gone from the older ones' promises too.
+			if m.retired[change.Subject] || covers(m.redirected, change.Subject) || covers(expired, change.Subject) {
+				m.retired[change.Subject] = true
+				continue
+			}
+			findings = append(findings, check.Finding{Subject: change.Subject, Problem: change.What, Remedy: cmp.Or(change.Remedy, restore)})
+		}
+		detail := fmt.Sprintf("%s: %d compared", base.label, diff.Compared)
+		if n := len(diff.Additions); n > 0 {
+			need, detail = max(need, release.Extended), fmt.Sprintf("%s, %d added", detail, n)
+		}
+		if n := len(diff.Breaks) - len(findings); n > 0 {
+			need, detail = release.Retired, fmt.Sprintf("%s, %d retired", detail, n)
+		}
+		if errs[i] != nil {
+			detail = base.label
+		}
+		m.judge(surfaces[i].Name, detail, findings, errs[i])
+	}
+	return need
+}
+
+func covers(tombstones []tombstone.Tombstone, subject string) bool {
+	return slices.ContainsFunc(tombstones, func(t tombstone.Tombstone) bool { return t.Names(subject) })
+}

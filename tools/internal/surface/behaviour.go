@@ -1,0 +1,185 @@
+package surface
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/lifeloop-dev/lifeloop/tools/internal/shape"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/surface/describe"
+)
+
+// exitCodes runs the baseline's command lines on both sides, and compares how
+// each exits and the outline of any JSON that it prints.
+func exitCodes(ctx context.Context, p Pair) (Diff, error) {
+	oldBin, newBin, err := buildBoth(ctx, p)
+	if err != nil {
+		return Diff{}, err
+	}
+	inputs, err := sampleInputs(p.Old)
+	if err != nil {
+		return Diff{}, err
+	}
+	printed, err := encodedTypes(ctx, p.Old, p.Module, definesCommands)
+	if err != nil {
+		return Diff{}, err
+	}
+	oldBox, newBox, err := both(p, func(t *source.Tree) (*sandbox, error) { return newProject(ctx, t, p.Module) })
+	if err != nil {
+		return Diff{}, err
+	}
+	before, after := facts{}, facts{}
+	for _, c := range oldBin.commands {
+		if _, ok := newBin.command(c.Path); !ok {
+			continue // the commands surface reports it
+		}
+		for _, argv := range commandLines(c) {
+			for _, input := range inputs {
+				was, err := oldBox.run(ctx, input.data, argv...)
+				if err != nil {
+					return Diff{}, fmt.Errorf("in the baseline: %w", err)
+				}
+				now, err := newBox.run(ctx, input.data, argv...)
+				if err != nil {
+					return Diff{}, err
+				}
+				subject := strings.Join(argv, " ")
+				if was.readStdin {
+					subject += " < " + input.name
+				}
+				before.addRun(subject, was, printed)
+				after.addRun(subject, now, printed)
+				if !was.readStdin {
+					break
+				}
+			}
+		}
+	}
+	return before.diff(after), nil
+}
+
+// addRun leaves out the keys that are optional or deeper, since data decides
+// whether they are printed. The output shapes cover those.
+func (f facts) addRun(subject string, ran run, printed []encoded) {
+	f[subject+" (exit code)"] = fmt.Sprint(ran.exit)
+	values, _ := shape.Parse([]byte(ran.stdout)) // text for people is free to change
+	for _, value := range values {
+		shape.Walk("", value, func(path string, value any) {
+			key := strings.TrimPrefix(path, "[]")
+			optional := slices.ContainsFunc(printed, func(e encoded) bool { return e.shape[key].Optional || e.shape["[]"+key].Optional })
+			if !optional && strings.Count(key, ".") <= 1 && !strings.Contains(key, "[") {
+				f[at(subject+" (JSON)", path)] = ""
+				if path == "" {
+					f[subject+" (JSON)"] = "an " + shape.KindOf(value)
+				}
+			}
+		})
+	}
+}
+
+type input struct {
+	name string
+	data []byte
+}
+
+// sampleInputs returns two bad inputs, and a valid document of each kind.
+func sampleInputs(t *source.Tree) ([]input, error) {
+	cases, err := corpusCases(t)
+	inputs := []input{{"text", []byte("not JSON")}, {"{}", []byte("{}")}}
+	for _, c := range cases {
+		isDocument := strings.Contains(string(c.Data), `_version"`)
+		if c.Expect == "valid" && isDocument && !slices.ContainsFunc(inputs, func(i input) bool { return i.name == c.Kind }) {
+			inputs = append(inputs, input{c.Kind, c.Data})
+		}
+	}
+	return inputs, err
+}
+
+// commandLines returns a plain call of a command, that call with each choice
+// and each switch in turn, one with an unknown flag, and the command's examples.
+func commandLines(c describe.Command) [][]string {
+	call := func(argument string, extra ...string) []string {
+		argv := strings.Fields(c.Path)
+		if len(c.Arities) > 0 {
+			argv = append(argv, slices.Repeat([]string{argument}, c.Arities[0])...)
+		}
+		for _, flag := range c.Flags {
+			switch name := "--" + flag.Name; {
+			case slices.Contains(extra, name):
+			case flag.Name == "profile":
+				argv = append(argv, name, profileFile)
+			case flag.Required || flag.Name == "host":
+				argv = append(argv, name, first(flag.Choices))
+			}
+		}
+		return append(argv, extra...)
+	}
+	lines := [][]string{call(first(c.Choices)), call(first(c.Choices), "--no-such-flag")}
+	for _, choice := range c.Choices {
+		lines = append(lines, call(choice))
+	}
+	for _, flag := range c.Flags {
+		if flag.Type == "bool" {
+			lines = append(lines, call(first(c.Choices), "--"+flag.Name))
+		}
+		for _, choice := range flag.Choices {
+			lines = append(lines, call(first(c.Choices), "--"+flag.Name, choice))
+		}
+	}
+	for example := range strings.Lines(c.Example) {
+		// Only those that need no shell, and name nothing outside the sandbox.
+		if example = strings.TrimSpace(example); strings.HasPrefix(example, c.Path) && !strings.ContainsAny(example, "|<>$'\"\\#~/;&") && !strings.Contains(example, "..") {
+			lines = append(lines, strings.Fields(example))
+		}
+	}
+	seen := map[string]bool{}
+	return slices.DeleteFunc(lines, func(argv []string) bool {
+		line := strings.Join(argv, " ")
+		repeated := seen[line]
+		seen[line] = true
+		return repeated
+	})
+}
+
+func first(choices []string) string { return append(slices.Clip(choices), "x")[0] }
+
+const (
+	profileFile = "gate.json"
+	// heardFile gathers the envelopes that the profile's client was given.
+	heardFile = "heard.jsonl"
+	// The script uses only builtins, since the sandbox's PATH has no tools.
+	clientScript = `read -r line; printf '%s\n' "$line" >>"$HOME/` + heardFile + `"; echo "said at $LIFELOOP_EVENT"`
+)
+
+// newProject returns a sandbox whose project has a profile, with a text client
+// that listens to every event.
+func newProject(ctx context.Context, t *source.Tree, module string) (*sandbox, error) {
+	b, err := build(ctx, t, module)
+	if err != nil {
+		return nil, err
+	}
+	shell, err := exec.LookPath("sh")
+	if err != nil {
+		return nil, err
+	}
+	box, err := newSandbox(b)
+	if err != nil {
+		return nil, err
+	}
+	profile, _ := json.Marshal(map[string]any{ // strings and numbers always encode
+		"schema_version": "lifeloop.profile.v1", "id": "gate", "protocol": "text", "timeout_ms": 60_000,
+		"command": []string{shell, "-c", clientScript}, "events": firstEvents,
+	})
+	return box, os.WriteFile(box.path("project/"+profileFile), profile, 0o600)
+}
+
+// firstEvents are those that a harness raises, and that every release knows.
+var firstEvents = []string{
+	"session.starting", "session.started", "frame.opening", "frame.opened", "context.pressure_observed",
+	"context.compacted", "frame.ending", "frame.ended", "session.ending", "session.ended",
+}

@@ -1,0 +1,53 @@
+package verdict
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
+)
+
+// The outcomes of a revalidation, besides [check.Inconclusive].
+const (
+	StillGreen check.Status = "STILL_GREEN"
+	Reopened   check.Status = "REOPENED"
+)
+
+// LastAccepted returns the first accepted verdict of those given, or nil.
+func LastAccepted(verdicts []*Verdict) *Verdict {
+	if i := slices.IndexFunc(verdicts, (*Verdict).Accepted); i >= 0 {
+		return verdicts[i]
+	}
+	return nil
+}
+
+// Revalidate judges a new run of the gates against an accepted verdict. It adds
+// a result for each check that was green then and did not run now.
+func (v *Verdict) Revalidate(now []check.Result) (check.Status, []check.Result) {
+	for _, was := range v.Results {
+		ran := slices.ContainsFunc(now, func(r check.Result) bool { return r.Gate == was.Gate && r.Check == was.Check })
+		if was.Status == check.Green && !ran {
+			now = append(now, check.Judge(was.Gate, was.Check, "", nil, errors.New("it did not run this time")))
+		}
+	}
+	switch check.Overall(now) {
+	case check.Green:
+		return StillGreen, now
+	case check.Red:
+		return Reopened, now
+	}
+	return check.Inconclusive, now
+}
+
+// Drift names what differs between two bindings.
+func (b Binding) Drift(now Binding) []string {
+	var drift []string
+	if b.Tree != now.Tree || now.Dirty {
+		drift = append(drift, "the tree")
+	}
+	if !maps.Equal(b.Tools, now.Tools) {
+		drift = append(drift, "the tools")
+	}
+	return drift
+}
