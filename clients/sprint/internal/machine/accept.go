@@ -6,7 +6,7 @@ import (
 )
 
 func verify(s *State, op *Op) error {
-	if err := cmp.Or(s.requireCurrent(op), s.requireActive()); err != nil {
+	if err := cmp.Or(s.RequireCurrent(op), s.requireActive()); err != nil {
 		return err
 	}
 	d := &s.Outbox
@@ -39,7 +39,7 @@ func (d *Dispatch) requireClaim(op *Op) error {
 }
 
 func ackRouteResult(s *State, op *Op) error {
-	if err := s.requireCurrent(op); err != nil {
+	if err := s.RequireCurrent(op); err != nil {
 		return err
 	}
 	d := &s.Outbox

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // A Dispatch is one request to an executor, and all that came of it.
@@ -12,6 +13,8 @@ type Dispatch struct {
 	Target       string `json:"target"`
 	Instructions string `json:"instructions,omitempty"`
 	RepairOf     string `json:"repair_of,omitempty"`
+	// Cause says why the dispatch that this one repairs was not accepted.
+	Cause string `json:"cause,omitempty"`
 	// Sent is the one observation of the dispatch reaching its target.
 	Sent        string `json:"sent,omitempty"`
 	SendFailure string `json:"send_failure,omitempty"`
@@ -68,13 +71,30 @@ func prepareRoute(s *State, op *Op) error {
 		Target:       op.Target,
 		Instructions: op.Text,
 		RepairOf:     current.ID,
+		Cause:        current.shortfall(),
 	}
 	return nil
 }
 
+func (d *Dispatch) shortfall() string {
+	switch {
+	case d.ID == "":
+		return ""
+	case d.Report.Verdict != Pass:
+		return fmt.Sprintf("its report was %s (%s)", d.Report.Verdict, d.Report.Summary)
+	case len(d.Artifact.Outside) > 0:
+		return "it left the write boundary at " + strings.Join(d.Artifact.Outside, ", ")
+	case d.Verification.Verdict() == Fail:
+		return "root verification failed on " + strings.Join(d.Verification.With(Fail), ", ")
+	}
+	return "the root asked for more"
+}
+
 func (s *State) hasRepairsLeft() bool { return s.Spent.Repairs < *s.Frozen.Packet.Budget.Repairs }
 
-func (s *State) requireCurrent(op *Op) error {
+// RequireCurrent refuses unless op names the current dispatch and, if it is an
+// executor's, comes from that dispatch's target.
+func (s *State) RequireCurrent(op *Op) error {
 	switch {
 	case s.Outbox.ID == "":
 		return cmp.Or(s.RequirePacket(), refuse(Stale, "the outbox is empty; the root makes a dispatch first"))
@@ -87,7 +107,7 @@ func (s *State) requireCurrent(op *Op) error {
 }
 
 func recordRouteSent(s *State, op *Op) error {
-	if err := s.requireCurrent(op); err != nil {
+	if err := s.RequireCurrent(op); err != nil {
 		return err
 	}
 	d := &s.Outbox
@@ -106,7 +126,7 @@ func recordRouteSent(s *State, op *Op) error {
 }
 
 func captureCompleteDiff(s *State, op *Op) error {
-	if err := s.requireCurrent(op); err != nil {
+	if err := s.RequireCurrent(op); err != nil {
 		return err
 	}
 	d := &s.Outbox
@@ -123,7 +143,7 @@ func captureCompleteDiff(s *State, op *Op) error {
 }
 
 func stageReport(s *State, op *Op) error {
-	if err := s.requireCurrent(op); err != nil {
+	if err := s.RequireCurrent(op); err != nil {
 		return err
 	}
 	d := &s.Outbox
@@ -169,7 +189,7 @@ func (d *Dispatch) requireArtifact(op *Op) error {
 }
 
 func reportRecovery(s *State, op *Op) error {
-	if err := s.requireCurrent(op); err != nil {
+	if err := s.RequireCurrent(op); err != nil {
 		return err
 	}
 	d := &s.Outbox

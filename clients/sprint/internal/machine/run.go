@@ -77,3 +77,18 @@ func (r Run) requireCovers(p *packet.Packet, digest string) error {
 	}
 	return nil
 }
+
+// RunOf returns the latest run that an operation of a kind recorded, if any.
+func (s *State) RunOf(kind Kind) Run {
+	switch kind {
+	case Verify:
+		return s.Outbox.Verification
+	case Revalidate:
+		return s.Revalidation.Run
+	case StripBaseline:
+		return s.Experiment.Baseline
+	case StripRun:
+		return s.Experiment.Stripped
+	}
+	return Run{}
+}

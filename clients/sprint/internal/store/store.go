@@ -79,13 +79,21 @@ func (s *Store) replay(latest snapshot) (snapshot, error) {
 		if err != nil {
 			return snapshot{}, err
 		}
-		next, changed, _ := machine.Apply(latest.State, record.Op)
-		if !changed || next.Sprint != record.Sprint || next.Seq != record.Seq {
-			return snapshot{}, s.damaged(record.end.Sprint, fmt.Errorf("operation %d does not follow from those before it", record.Seq))
+		if latest.State, err = s.Follow(latest.State, record); err != nil {
+			return snapshot{}, err
 		}
-		latest.State, latest.LogBytes = next, record.end.Offset
+		latest.LogBytes = record.end.Offset
 	}
 	return latest, nil
+}
+
+// Follow returns the state after a record, given the state before it.
+func (s *Store) Follow(state machine.State, record Record) (machine.State, error) {
+	next, changed, _ := machine.Apply(state, record.Op)
+	if !changed || next.Sprint != record.Sprint || next.Seq != record.Seq {
+		return state, s.damaged(record.end.Sprint, fmt.Errorf("operation %d does not follow from those before it", record.Seq))
+	}
+	return next, nil
 }
 
 // Commit applies op to the latest state, and records it if that changed.

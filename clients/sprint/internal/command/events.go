@@ -1,0 +1,80 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/hook"
+	"github.com/lifeloop-dev/lifeloop/contract"
+	"github.com/lifeloop-dev/lifeloop/profiles/callback"
+)
+
+func newCallbackCommand(a *app) *cobra.Command {
+	var executor string
+	cmd := &cobra.Command{
+		Use:   "callback",
+		Short: "Answer one event; Lifeloop runs this",
+		Long:  "Read a dispatch envelope from stdin, and print a callback response.",
+		Args:  cobra.NoArgs,
+		RunE:  run(func(ctx context.Context, _ []string) error { return a.answerEvent(ctx, executor) }),
+	}
+	cmd.Flags().StringVar(&executor, "name", defaultExecutor, "the executor whose dispatches these sessions get")
+	return cmd
+}
+
+func (a *app) answerEvent(ctx context.Context, executor string) error {
+	client := hook.Client{Executor: executor, Dir: a.dir}
+	return callback.Serve(a.in, a.out, func(envelope *contract.DispatchEnvelope) (*contract.CallbackResponse, error) {
+		return client.Handle(ctx, envelope)
+	})
+}
+
+func newHeartbeatCommand(a *app) *cobra.Command {
+	var host, transportFailure string
+	cmd := &cobra.Command{
+		Use:   "heartbeat",
+		Short: "Print a supervisor.tick for your scheduler to send",
+		Long: `Print a new supervisor.tick envelope for this work tree. It changes nothing
+until it is sent through Lifeloop.`,
+		Example: "  lifeloop-sprint heartbeat | lifeloop event invoke --profile sprint.json",
+		Args:    cobra.NoArgs,
+		RunE: a.act(func(c *console, _ []string) error {
+			adapter, ok := contract.LookupAdapter(host)
+			if !ok {
+				return fmt.Errorf("there is no harness %q; `lifeloop manifest list` names them", host)
+			}
+			tick, err := contract.Encode(hook.NewTick(adapter.Manifest, c.Root, transportFailure))
+			if err != nil {
+				return err
+			}
+			return a.print(string(tick) + "\n")
+		}),
+	}
+	cmd.Flags().StringVar(&host, "host", "claude", "the `harness` that the tick's receipt names")
+	cmd.Flags().StringVar(&transportFailure, "transport-failure", "", "a failure to reach the executor that the scheduler saw")
+	return cmd
+}
+
+func newAfterWriteCommand(a *app) *cobra.Command {
+	var background bool
+	cmd := &cobra.Command{
+		Use:   "after-write",
+		Short: "Run the packet's after_write command where it is still owed",
+		Long: `Each transition and heartbeat does this in the background. Run it yourself to
+wait for that, or to try a failed command again at once.`,
+		Args: cobra.NoArgs,
+		RunE: a.act(func(c *console, _ []string) error {
+			wait := time.Hour
+			if background {
+				wait = 100 * time.Millisecond
+			}
+			return c.RunAfterWrite(c.ctx, wait)
+		}),
+	}
+	cmd.Flags().BoolVar(&background, "background", false, "leave the work to a process that is already at it")
+	_ = cmd.Flags().MarkHidden("background") // the flag exists
+	return cmd
+}

@@ -1,0 +1,151 @@
+package gateway
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/machine"
+	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/packet"
+	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/worktree"
+	"github.com/lifeloop-dev/lifeloop/contract"
+)
+
+// An observer completes one request with what is really there. It works in a
+// scratch folder and holds no lock: the store is untouched until the commit,
+// where the rules refuse an observation that has gone stale.
+type observer struct {
+	gateway *Gateway
+	request Request
+	state   machine.State
+
+	scratch string
+	view    *worktree.View
+	// attachments is the folder of files that join the sprint's on a commit.
+	attachments string
+}
+
+func (o *observer) close() {
+	if o.scratch != "" {
+		os.RemoveAll(o.scratch)
+	}
+}
+
+func (o *observer) observe(ctx context.Context) (op machine.Op, err error) {
+	op = o.request.Op
+	var look func(context.Context, *machine.Op) error
+	switch op.Kind {
+	case machine.Freeze, machine.Revise:
+		look = o.readPacket
+	case machine.CaptureCompleteDiff:
+		look = o.capture
+	case machine.StageReport, machine.AckRouteResult:
+		look = o.readTree
+	case machine.Verify:
+		look = o.verify
+	case machine.Revalidate:
+		look = o.revalidate
+	case machine.StripBaseline, machine.StripRun:
+		look = o.trial
+	default:
+		return op, nil
+	}
+	if o.state, err = o.gateway.Store.State(); err == nil {
+		err = look(ctx, &op)
+	}
+	return op, err
+}
+
+func (o *observer) readPacket(ctx context.Context, op *machine.Op) (err error) {
+	file := o.gateway.PacketPath(o.request.PacketFile)
+	if op.Packet, err = packet.Load(file); err != nil {
+		return err
+	}
+	op.Source = o.gateway.relative(file)
+	if op.Kind == machine.Revise {
+		return nil
+	}
+	// A new baseline must not lean on the objects of an earlier sprint.
+	o.state = machine.State{}
+	if err := o.readTree(ctx, op); err != nil {
+		return err
+	}
+	if err := o.prepareAttachments(); err != nil {
+		return err
+	}
+	return os.Rename(o.view.Objects(), filepath.Join(o.attachments, baselineObjects))
+}
+
+const baselineObjects = "objects"
+
+func (o *observer) readTree(ctx context.Context, op *machine.Op) (err error) {
+	op.Tree, err = o.tree(ctx)
+	return err
+}
+
+func (o *observer) tree(ctx context.Context) (string, error) {
+	if o.view == nil {
+		err := o.prepareScratch()
+		if err != nil {
+			return "", err
+		}
+		objects := filepath.Join(o.gateway.Store.SprintDir(o.state.Sprint), baselineObjects)
+		if o.view, err = worktree.Open(ctx, o.gateway.Root, o.scratch, objects); err != nil {
+			return "", err
+		}
+	}
+	return o.view.Tree(ctx)
+}
+
+// changes returns the work tree's tree, and the paths in which it differs from another.
+func (o *observer) changes(ctx context.Context, since string) (tree string, paths []string, err error) {
+	if tree, err = o.tree(ctx); err == nil {
+		paths, err = o.view.Changed(ctx, since, tree)
+	}
+	return tree, paths, err
+}
+
+func (o *observer) capture(ctx context.Context, op *machine.Op) error {
+	if err := o.state.RequireCurrent(op); err != nil {
+		return err
+	}
+	tree, paths, err := o.changes(ctx, o.state.Baseline)
+	if err != nil {
+		return err
+	}
+	patch, err := o.view.Diff(ctx, o.state.Baseline, tree)
+	if err != nil {
+		return err
+	}
+	op.Tree, op.Files, op.Outside = tree, len(paths), machine.Abridge(o.state.Frozen.Outside(paths))
+	op.Artifact, err = o.keep([]byte(patch))
+	return err
+}
+
+// keep attaches evidence to the operation, and returns its digest.
+func (o *observer) keep(evidence []byte) (string, error) {
+	if err := o.prepareAttachments(); err != nil {
+		return "", err
+	}
+	digest := contract.Digest(string(evidence))
+	path := evidencePath(o.attachments, digest)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	return digest, os.WriteFile(path, evidence, 0o600)
+}
+
+func (o *observer) prepareAttachments() error {
+	if err := o.prepareScratch(); err != nil {
+		return err
+	}
+	o.attachments = filepath.Join(o.scratch, "attachments")
+	return os.MkdirAll(o.attachments, 0o700)
+}
+
+func (o *observer) prepareScratch() (err error) {
+	if o.scratch == "" {
+		o.scratch, err = makeScratch()
+	}
+	return err
+}

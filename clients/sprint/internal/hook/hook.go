@@ -1,0 +1,90 @@
+// Package hook answers Lifeloop's events for an executor's session.
+package hook
+
+import (
+	"context"
+	_ "embed" // for Profile
+	"errors"
+
+	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/gateway"
+	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/machine"
+	"github.com/lifeloop-dev/lifeloop/contract"
+)
+
+// Profile attaches Sprint to a harness.
+//
+//go:embed profile.json
+var Profile string
+
+// A Client answers for the executor with a name, in the work tree that an
+// event names, or else in Dir.
+type Client struct {
+	Executor string
+	Dir      string
+}
+
+// A call is one event being answered.
+type call struct {
+	ctx      context.Context
+	executor string
+	request  *contract.CallbackRequest
+	facts    contract.Facts
+	gateway  *gateway.Gateway
+}
+
+// Handle answers one event.
+func (c Client) Handle(ctx context.Context, envelope *contract.DispatchEnvelope) (*contract.CallbackResponse, error) {
+	request := &envelope.Request
+	facts, err := request.Facts()
+	if err != nil {
+		return nil, err
+	}
+	if frame := request.FrameContext; frame != nil && frame.FrameClass == contract.FrameSubcall {
+		return nil, nil
+	}
+	var answer func(*call) (*contract.CallbackResponse, error)
+	switch request.Event {
+	case contract.EventSessionStarted, contract.EventContextCompacted:
+		answer = (*call).brief
+	case contract.EventFrameOpening:
+		answer = (*call).openTurn
+	case contract.EventFrameEnding:
+		answer = (*call).endTurn
+	case contract.EventSupervisorTick:
+		answer = (*call).tick
+	case contract.EventReceiptEmitted:
+		if facts.Receipt != nil && len(facts.Receipt.PayloadReceipts) > 0 {
+			answer = (*call).acknowledge
+		}
+	}
+	if answer == nil {
+		return nil, nil
+	}
+	dir := c.Dir
+	if facts.ProjectDir != "" {
+		dir = facts.ProjectDir
+	}
+	g, err := gateway.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	return answer(&call{ctx, c.Executor, request, facts, g})
+}
+
+// record commits what Lifeloop saw. The sprint may have moved on meanwhile,
+// which is nobody's fault, so a refusal only counts as no change.
+func (c *call) record(op machine.Op) (changed bool, err error) {
+	op.Actor = host()
+	result, err := c.gateway.Do(c.ctx, gateway.Request{Op: op})
+	if _, refused := errors.AsType[*machine.Refusal](err); refused {
+		return false, nil
+	}
+	return result.Changed, err
+}
+
+func host() machine.Actor { return machine.Actor{Role: machine.Host, Name: "lifeloop"} }
+
+// eventKey is a short name for the event, whatever the length of its id.
+func (c *call) eventKey() string {
+	return contract.Digest(c.request.HarnessSessionID + "\x00" + c.request.EventID)[len("sha256:"):][:16]
+}

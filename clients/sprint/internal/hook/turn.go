@@ -1,0 +1,56 @@
+package hook
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/machine"
+	"github.com/lifeloop-dev/lifeloop/contract"
+)
+
+// gitTimeout leaves time within the profile's default timeout to count the turn.
+const gitTimeout = 4 * time.Second
+
+// endTurn counts the turn, and sends the agent back once for each path that it
+// changed outside the boundary.
+func (c *call) endTurn() (*contract.CallbackResponse, error) {
+	state, err := c.gateway.Store.State()
+	if err != nil || !state.Working() {
+		return nil, err
+	}
+	turn := machine.Op{Kind: machine.RecordTurn, Event: c.eventKey(), Outside: state.Strays}
+	if pressure := c.facts.Pressure; pressure != nil && pressure.TotalTokens != nil {
+		turn.Tokens = int64(*pressure.TotalTokens)
+	}
+	var gitErr error
+	// Only a turn that the agent ended itself can be continued.
+	if c.facts.Outcome == contract.OutcomeCompleted || c.facts.Outcome == "" {
+		ctx, cancel := context.WithTimeout(c.ctx, gitTimeout)
+		defer cancel()
+		var strays []string
+		if strays, gitErr = c.gateway.Strays(ctx, state); gitErr == nil {
+			turn.Outside = strays
+		}
+	}
+	counted, err := c.record(turn)
+	if err != nil {
+		return nil, err
+	}
+	if gitErr != nil {
+		return nil, fmt.Errorf("the write boundary was not checked: %w", gitErr)
+	}
+	isNew := func(path string) bool { return !slices.Contains(state.Strays, path) }
+	if !counted || !slices.ContainsFunc(turn.Outside, isNew) {
+		return nil, nil
+	}
+	response := contract.NewResponse()
+	return response, response.SetDirective(contract.Directive{
+		Action: contract.ActionContinue,
+		Reason: fmt.Sprintf("These paths changed outside the sprint's write boundary (%s): %q. "+
+			"Undo the changes that you made there, and leave anyone else's alone. If the work needs them, report BLOCKED.",
+			strings.Join(state.Frozen.Packet.WriteBoundary, ", "), turn.Outside),
+	})
+}
