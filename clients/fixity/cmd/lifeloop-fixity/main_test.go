@@ -134,7 +134,7 @@ func BenchmarkCall(b *testing.B) {
 		p := newProject(b, program)
 		p.run(p.command("s", "fill1", "", rules(stored)...))
 		p.run(p.command("s", "fill2", "", rules(stored)...))
-		require.Len(b, p.signals(), stored)
+		require.Equal(b, stored, len(p.signals()))
 		calls := 0
 		for _, test := range []struct {
 			name, prompt string

@@ -47,6 +47,7 @@ func TestWordingsShareATopic(t *testing.T) {
 			}
 		}
 	}
+	assert.NotEqual(t, Corrections("never use es2022")[0].Avoid, Corrections("never use es202")[0].Avoid)
 	assert.NotEqual(t, Corrections("never commit to main")[0].Avoid, Corrections("never commit secrets")[0].Avoid)
 }
 

@@ -86,7 +86,7 @@ func isVerb(word string) bool { return lightVerbs.has(word) || workVerbs.has(wor
 
 // stem gives the forms of a word one spelling, which need not be a word.
 func stem(word string) string {
-	if isTool(word) {
+	if isTool(word) || strings.ContainsAny(word, "0123456789") {
 		return word
 	}
 	for _, suffix := range []string{"ing", "ies", "ed", "s", "e", "y"} {
