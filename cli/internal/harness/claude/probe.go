@@ -46,7 +46,8 @@ func Recipe() *probe.Recipe {
 			return standin.ToolCall{Name: "mcp__" + server + "__" + tool, Input: input}
 		},
 		Recording: probe.Recording{
-			Omit:    []string{"seconds_since_last_response", "estimated_cache_write_usd", "context_tokens"},
+			Omit:    []string{"seconds_since_last_response", "estimated_cache_write_usd", "context_tokens", "agent_transcript_path"},
+			IDs:     `\ba[0-9a-f]{16}\b`,
 			Excerpt: excerpt,
 			Settle:  500 * time.Millisecond,
 		},
