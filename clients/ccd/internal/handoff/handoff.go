@@ -10,11 +10,11 @@ import (
 	"time"
 )
 
-const (
-	// MaxNoteBytes and MaxGoalBytes bound what is written on purpose.
-	MaxNoteBytes = 4000
-	MaxGoalBytes = 500
+// MaxNoteBytes is the size of the longest note.
+const MaxNoteBytes = 4000
 
+const (
+	maxGoalBytes   = 500
 	maxPromptBytes = 500
 	maxReplyBytes  = 700
 	maxNotes       = 4
@@ -87,7 +87,7 @@ func (h *Handoff) Session(key string) *Session {
 
 // SetGoal replaces the goal.
 func (h *Handoff) SetGoal(at time.Time, text string) error {
-	text, err := whole("goal", text, MaxGoalBytes)
+	text, err := whole("goal", text, maxGoalBytes)
 	if err == nil {
 		h.Goal = Note{at, text}
 		h.changedBy("")
