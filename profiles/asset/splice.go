@@ -167,7 +167,7 @@ func (d *document) prune(trail []*hujson.Value) []byte {
 	case i > 0:
 		from-- // the comma goes too
 	case strings.Count(it.before[len(comments):], "\n") > 1:
-		after = strings.TrimPrefix(strings.TrimPrefix(after, "\r"), "\n"+d.indentAt(container.StartOffset))
+		after = strings.TrimPrefix(after, d.newline()+strings.TrimSuffix(d.indentAt(it.start), d.step()))
 	case comments == "" && commentsIn(after) == "":
 		return d.prune(trail[:len(trail)-1])
 	}
