@@ -28,6 +28,7 @@ var builders = []builder{
 	{"manifest", newManifestCommand},
 	{"probe", newProbeCommand},
 	{"receipt", newReceiptCommand},
+	{"telemetry", newTelemetryCommand},
 	{"version", newVersionCommand},
 }
 

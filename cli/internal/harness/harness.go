@@ -131,6 +131,14 @@ type Call struct {
 
 	// Usage is context use that the input itself reports.
 	Usage *Usage
+	// UsageFrame, if set, is the native id of the frame that Usage is for. Unless
+	// that is the latest top-level frame, Usage is of some other context.
+	UsageFrame string
+}
+
+// Signaled reports whether the call has a signal of that kind.
+func (c *Call) Signaled(kind session.Kind) bool {
+	return slices.ContainsFunc(c.Signals, func(s session.Signal) bool { return s.Kind == kind })
 }
 
 // Usage is the size of the context now. A zero field is unknown.
