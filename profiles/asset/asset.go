@@ -69,6 +69,8 @@ func (l Layout) editor() (editor, error) {
 	switch l.Format {
 	case JSON, JSONC:
 		return jsonEditor{l}, nil
+	case YAML:
+		return yamlEditor{l}, nil
 	default:
 		return nil, fmt.Errorf("unknown settings format %q", l.Format)
 	}

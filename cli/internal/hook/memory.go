@@ -86,6 +86,9 @@ func (c *call) step(m *memory) []session.Event {
 	}
 	signals, moment := c.native.Signals, session.Moment{}
 	if !c.inSubcall() {
+		if frame := c.native.UsageFrame; frame != "" && !m.Stream.IsTop(frame) {
+			c.native.Usage = nil
+		}
 		read := sync.OnceValue(m.Gauge.observe(c, m.Stream.Compaction))
 		c.usage = func() *harness.Usage { return read().Usage }
 		if c.watchesContext() && read().Compaction != "" {

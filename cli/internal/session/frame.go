@@ -157,6 +157,9 @@ func (t *step) abandon(frame *Frame) {
 	}
 }
 
+// IsTop reports whether a harness's id names the latest top-level frame.
+func (s *State) IsTop(native string) bool { return storable(native) == s.Top.Native }
+
 func (s *State) subcall(native string) int {
 	return slices.IndexFunc(s.Subcalls, func(f Frame) bool { return f.Native == native })
 }

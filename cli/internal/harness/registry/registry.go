@@ -7,6 +7,8 @@ import (
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/claude"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/codex"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/gemini"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/hermes"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/openclaw"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/opencode"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/probe"
@@ -25,6 +27,8 @@ type Host struct {
 var hosts = []Host{
 	{ID: "claude", Adapter: claude.Adapter, Config: claude.Config, Recipe: claude.Recipe},
 	{ID: "codex", Adapter: codex.Adapter, Config: codex.Config, Recipe: codex.Recipe},
+	{ID: "gemini", Adapter: gemini.Adapter, Config: gemini.Config, Recipe: gemini.Recipe},
+	{ID: "hermes", Adapter: hermes.Adapter, Config: hermes.Config},
 	{ID: "openclaw", Adapter: openclaw.Adapter, Config: openclaw.Config, Recipe: openclaw.Recipe},
 	{ID: "opencode", Adapter: opencode.Adapter, Config: opencode.Config, Recipe: opencode.Recipe},
 }

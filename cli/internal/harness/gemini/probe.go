@@ -1,0 +1,93 @@
+package gemini
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/probe"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/standin"
+)
+
+const probeSettings = `{
+  "security": {"auth": {"selectedType": "gemini-api-key"}},
+  "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
+  "privacy": {"usageStatisticsEnabled": false},
+  "telemetry": {"enabled": false}
+}
+`
+
+// Recipe returns the way to drive Gemini CLI with "gemini -p". That has no
+// /compress and no /clear.
+func Recipe() *probe.Recipe {
+	return &probe.Recipe{
+		Program: "gemini",
+		Package: "@google/gemini-cli",
+		Dialect: standin.Gemini(),
+		// Numbered, because a compaction is known by its summary.
+		Aside: func(request standin.Request) (standin.Reply, bool) {
+			summary := fmt.Sprintf("<state_snapshot>Stand-in summary. (%d)</state_snapshot>", request.Number)
+			return standin.Reply{Text: summary}, strings.HasSuffix(request.Path, ":generateContent")
+		},
+		Window:         1 << 20,
+		PressureTokens: 450_000,
+		Setup: func(box *probe.Sandbox) error {
+			box.Setenv("GEMINI_API_KEY="+probe.Key, "GOOGLE_GEMINI_BASE_URL="+box.Model.URL, "GEMINI_CLI_NO_RELAUNCH=1")
+			return box.WriteFile(".gemini/settings.json", probeSettings)
+		},
+		Trust: func(_ context.Context, box *probe.Sandbox) error {
+			rules, _ := json.Marshal(map[string]string{box.Project: "TRUST_FOLDER"}) // strings always encode
+			return box.WriteFile(".gemini/trustedFolders.json", string(rules))
+		},
+		Turn:    runTurn,
+		Compact: probe.CompactMidTurn(600_000),
+		Shell: func(command string) standin.ToolCall {
+			input, _ := json.Marshal(map[string]string{"command": command}) // strings always encode
+			return standin.ToolCall{Name: "run_shell_command", Input: input}
+		},
+		AddMCP: func(ctx context.Context, box *probe.Sandbox, server string, command []string) error {
+			_, err := box.Run(ctx, box.Project, append([]string{"mcp", "add", "--scope", "user", server, command[0], "--"}, command[1:]...)...)
+			return err
+		},
+		MCP: func(server, tool string, input json.RawMessage) standin.ToolCall {
+			return standin.ToolCall{Name: "mcp_" + server + "_" + tool, Input: input}
+		},
+		Recording: probe.Recording{
+			// A transcript's name holds the minute and the start of the session's id.
+			IDs:     `\d{4}-\d\d-\d\dT\d\d-\d\d-[0-9a-f]{8}`,
+			Excerpt: excerpt,
+		},
+	}
+}
+
+func runTurn(ctx context.Context, box *probe.Sandbox, turn probe.Turn) (probe.Output, error) {
+	args := []string{"--model", "gemini-2.5-pro", "--approval-mode", "yolo", "--prompt=" + turn.Prompt}
+	if turn.Resume {
+		args = append(args, "--resume", "latest")
+	}
+	return box.Run(ctx, turn.Dir, args...)
+}
+
+// excerpt keeps token counts and the outline of each history. Of a history's
+// texts it keeps only the two that mark a compaction.
+func excerpt(line json.RawMessage) json.RawMessage {
+	var r record
+	switch {
+	case json.Unmarshal(line, &r) != nil:
+		return nil
+	case r.Tokens != nil:
+		return probe.Pick(line, "id", "type", "model", "tokens")
+	case r.Set.Messages == nil:
+		return nil
+	}
+	messages := r.Set.Messages
+	summary := messages.summaryIndex()
+	for i := range messages {
+		if summary < 0 || i != summary && i != summary+1 {
+			messages[i].Content = nil
+		}
+	}
+	outline, _ := json.Marshal(r) // it was decoded from JSON
+	return probe.Pick(outline, "$set")
+}
