@@ -26,7 +26,7 @@ type Options struct {
 	// Modules are folders. With none, all are checked.
 	Modules []string
 	// Bumping checks a client against its siblings as they are, since a bump is
-	// about to pin those.
+	// about to pin those, and an unreleased module against itself.
 	Bumping bool
 }
 

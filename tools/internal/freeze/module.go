@@ -55,6 +55,10 @@ func (m *moduleRun) run(ctx context.Context) {
 		m.judge("baseline", "", nil, err)
 		return
 	}
+	if len(baselines) == 0 && m.options.Bumping {
+		// A release that cannot be observed would leave the gate inconclusive for good.
+		baselines = []baseline{{label: "itself", commit: "HEAD", tree: m.working}}
+	}
 	if len(baselines) == 0 {
 		detail := "no release is recorded"
 		if m.options.Base != "" {

@@ -12,14 +12,18 @@ import (
 	"time"
 )
 
-const hangLimit = 2 * time.Minute
+const (
+	hangLimit = 2 * time.Minute
+	// neutralRoot stands for the sandbox in recordings and in what is compared.
+	neutralRoot = "/sandbox"
+)
 
 // A sandbox is a made-up home and project. Its PATH holds only the module's
 // own programs, so that no command finds a real harness.
 type sandbox struct {
-	bin *bin
-	dir string
-	env []string
+	bin          *bin
+	dir, workDir string
+	env          []string
 }
 
 func newSandbox(b *bin) (*sandbox, error) {
@@ -27,7 +31,7 @@ func newSandbox(b *bin) (*sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &sandbox{bin: b, dir: dir}
+	s := &sandbox{bin: b, dir: dir, workDir: filepath.Join(dir, "project")}
 	s.env = []string{"HOME=" + s.path("home"), "TMPDIR=" + s.path("tmp"), "LIFELOOP_STATE_DIR=" + s.path("state")}
 	// With a .git of its own, the project is never taken for part of another.
 	return s, errors.Join(os.Mkdir(s.path("home"), 0o700), os.Mkdir(s.path("tmp"), 0o700), os.MkdirAll(s.path("project/.git"), 0o700))
@@ -35,7 +39,7 @@ func newSandbox(b *bin) (*sandbox, error) {
 
 func (s *sandbox) path(name string) string { return filepath.Join(s.dir, name) }
 
-// A run is what one process did. The sandbox's folder reads /sandbox in it.
+// A run is what one process did.
 type run struct {
 	exit           int
 	stdout, stderr string
@@ -58,13 +62,13 @@ func (s *sandbox) run(ctx context.Context, input []byte, argv ...string) (run, e
 	defer cancel()
 	var stdout, stderr strings.Builder
 	cmd := exec.CommandContext(ctx, s.bin.program(argv[0]), argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = s.path("project"), append([]string{"PATH=" + s.bin.dir}, s.env...), hangLimit
+	cmd.Dir, cmd.Env, cmd.WaitDelay = s.workDir, append([]string{"PATH=" + s.bin.dir}, s.env...), hangLimit
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, &stdout, &stderr
 	err = cmd.Run()
 	if _, exited := errors.AsType[*exec.ExitError](err); ctx.Err() != nil || err != nil && !exited {
 		return run{}, fmt.Errorf("%s: %w", strings.Join(argv, " "), errors.Join(ctx.Err(), err))
 	}
 	offset, err := stdin.Seek(0, io.SeekCurrent)
-	neutral := strings.NewReplacer(s.dir, "/sandbox", s.bin.dir, "/sandbox/bin")
+	neutral := strings.NewReplacer(s.dir, neutralRoot, s.bin.dir, neutralRoot+"/bin")
 	return run{cmd.ProcessState.ExitCode(), neutral.Replace(stdout.String()), neutral.Replace(stderr.String()), offset > 0}, err
 }

@@ -28,6 +28,10 @@ func Of(module string) []Surface {
 		return append(surfaces, Surface{"fixtures", fixtureShapes})
 	}
 	surfaces = append(surfaces, Surface{"commands", commands}, Surface{"exit codes", exitCodes}, Surface{"JSON output", outputShapes})
+	if module == "cli" {
+		surfaces = append(surfaces, Surface{"rendered hooks", renderedHooks}, Surface{"hook calls", hookCalls},
+			Surface{"bridge fields", bridgeFields}, Surface{"ledger", ledgerFormat})
+	}
 	return surfaces
 }
 

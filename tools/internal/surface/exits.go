@@ -2,16 +2,18 @@ package surface
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/shape"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/surface/describe"
+)
+
+const (
+	exitUsage   = 2
+	unknownFlag = "--no-such-flag"
 )
 
 // exitCodes runs the baseline's command lines on both sides, and compares how
@@ -52,7 +54,10 @@ func exitCodes(ctx context.Context, p Pair) (Diff, error) {
 				if was.readStdin {
 					subject += " < " + input.name
 				}
-				before.addRun(subject, was, printed)
+				// To accept what was a usage error is an addition.
+				if was.exit != exitUsage || now.exit != 0 || slices.Contains(argv, unknownFlag) {
+					before.addRun(subject, was, printed)
+				}
 				after.addRun(subject, now, printed)
 				if !was.readStdin {
 					break
@@ -119,7 +124,7 @@ func commandLines(c describe.Command) [][]string {
 		}
 		return append(argv, extra...)
 	}
-	lines := [][]string{call(first(c.Choices)), call(first(c.Choices), "--no-such-flag")}
+	lines := [][]string{call(first(c.Choices)), call(first(c.Choices), unknownFlag)}
 	for _, choice := range c.Choices {
 		lines = append(lines, call(choice))
 	}
@@ -147,39 +152,3 @@ func commandLines(c describe.Command) [][]string {
 }
 
 func first(choices []string) string { return append(slices.Clip(choices), "x")[0] }
-
-const (
-	profileFile = "gate.json"
-	// heardFile gathers the envelopes that the profile's client was given.
-	heardFile = "heard.jsonl"
-	// The script uses only builtins, since the sandbox's PATH has no tools.
-	clientScript = `read -r line; printf '%s\n' "$line" >>"$HOME/` + heardFile + `"; echo "said at $LIFELOOP_EVENT"`
-)
-
-// newProject returns a sandbox whose project has a profile, with a text client
-// that listens to every event.
-func newProject(ctx context.Context, t *source.Tree, module string) (*sandbox, error) {
-	b, err := build(ctx, t, module)
-	if err != nil {
-		return nil, err
-	}
-	shell, err := exec.LookPath("sh")
-	if err != nil {
-		return nil, err
-	}
-	box, err := newSandbox(b)
-	if err != nil {
-		return nil, err
-	}
-	profile, _ := json.Marshal(map[string]any{ // strings and numbers always encode
-		"schema_version": "lifeloop.profile.v1", "id": "gate", "protocol": "text", "timeout_ms": 60_000,
-		"command": []string{shell, "-c", clientScript}, "events": firstEvents,
-	})
-	return box, os.WriteFile(box.path("project/"+profileFile), profile, 0o600)
-}
-
-// firstEvents are those that a harness raises, and that every release knows.
-var firstEvents = []string{
-	"session.starting", "session.started", "frame.opening", "frame.opened", "context.pressure_observed",
-	"context.compacted", "frame.ending", "frame.ended", "session.ending", "session.ended",
-}

@@ -1,0 +1,130 @@
+package surface
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/surface/describe"
+)
+
+const previewCommand = "lifeloop asset preview"
+
+// renderedHooks compares the entries that a preview installs, for each harness,
+// scope and built-in profile. A harness's trust in an entry rests on its bytes.
+func renderedHooks(ctx context.Context, p Pair) (Diff, error) {
+	oldBin, _, err := buildBoth(ctx, p)
+	if err != nil {
+		return Diff{}, err
+	}
+	preview, _ := oldBin.command(previewCommand)
+	variants := []string{"--profile " + profileFile + " --bin life$loop --state-dir state"}
+	for _, name := range []string{"scope", "mode"} {
+		for _, choice := range choices(preview, name) {
+			variants = append(variants, fmt.Sprintf("--profile %s --%s %s", profileFile, name, choice))
+		}
+	}
+	builtins, _ := fs.Glob(os.DirFS(p.Old.Root), "profiles/builtin/*.json") // the pattern is valid
+	for _, file := range builtins {
+		variants = append(variants, "--profile "+strings.TrimSuffix(path.Base(file), ".json"))
+	}
+	return compareFacts(p, func(t *source.Tree) (facts, error) {
+		box, err := newProject(ctx, t, p.Module)
+		if err != nil {
+			return nil, err
+		}
+		seen := facts{}
+		for _, host := range choices(preview, "host") {
+			for _, variant := range variants {
+				line := fmt.Sprintf("%s --host %s %s", previewCommand, host, variant)
+				ran, err := box.run(ctx, nil, strings.Fields(line)...)
+				if err != nil {
+					return nil, err
+				}
+				seen.addAssets(line, ran)
+			}
+		}
+		if len(seen) == 0 && t == p.Old {
+			return nil, errors.New(previewCommand + " rendered nothing")
+		}
+		return seen, nil
+	})
+}
+
+func choices(c describe.Command, name string) []string {
+	for _, flag := range c.Flags {
+		if flag.Name == name {
+			return flag.Choices
+		}
+	}
+	return nil
+}
+
+func (f facts) addAssets(line string, ran run) {
+	var assets []struct {
+		Path     string `json:"relative_path"`
+		Contents string `json:"contents"`
+	}
+	if ran.exit != 0 || json.Unmarshal([]byte(ran.stdout), &assets) != nil {
+		return
+	}
+	for _, asset := range assets {
+		name := line + " renders " + asset.Path
+		f[name] = ""
+		var settings any
+		switch ext := path.Ext(asset.Path); {
+		case json.Unmarshal([]byte(asset.Contents), &settings) == nil:
+		case ext == ".yaml" && yaml.Unmarshal([]byte(asset.Contents), &settings) == nil:
+		case ext == ".js" || ext == ".mjs":
+			settings = bridgeSettings(asset.Contents)
+		default:
+			settings = []any{asset.Contents}
+		}
+		f.addSettings(name, "", settings)
+	}
+}
+
+// bridgeSettings returns the object in a bridge that holds its command. The
+// code around it is free to change.
+func bridgeSettings(code string) any {
+	var settings any
+	for line := range strings.Lines(code) {
+		if i := strings.Index(line, `{"`); i >= 0 && strings.Contains(line, profileFile) {
+			_ = json.NewDecoder(strings.NewReader(line[i:])).Decode(&settings) // else it stays nil, and differs
+		}
+	}
+	return settings
+}
+
+// addSettings records exact values. A list of names may grow, but a command's
+// arguments are one value.
+func (f facts) addSettings(name, path string, value any) {
+	switch value := value.(type) {
+	case map[string]any:
+		for key, member := range value {
+			f.addSettings(name, path+"."+key, member)
+		}
+		return
+	case []any:
+		if strings.HasSuffix(path, ".command") {
+			break
+		}
+		for i, element := range value {
+			if text, ok := element.(string); ok {
+				f[fmt.Sprintf("%s %q", at(name, path), text)] = ""
+			} else {
+				f.addSettings(name, fmt.Sprintf("%s[%d]", path, i), element)
+			}
+		}
+		return
+	}
+	f[at(name, path)] = fmt.Sprintf("`%v`", value)
+}
