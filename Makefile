@@ -1,5 +1,8 @@
 .PHONY: build install demo test race lint tidy live evidence bench stress gates release-check
 
+# Property tests draw the same cases on every run. RAPID_SEED=0 draws new ones.
+export RAPID_SEED ?= 1
+
 COMMANDS = ./cli/cmd/lifeloop ./clients/ccd/cmd/lifeloop-ccd \
 	./clients/fixity/cmd/lifeloop-fixity ./clients/sprint/cmd/lifeloop-sprint
 

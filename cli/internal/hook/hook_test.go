@@ -1,0 +1,139 @@
+//go:build unix
+
+package hook_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/claude"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/hook"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
+	"github.com/lifeloop-dev/lifeloop/contract"
+	"github.com/lifeloop-dev/lifeloop/profiles"
+)
+
+const (
+	started   = `{"session_id": "s", "hook_event_name": "SessionStart", "source": "startup"}`
+	compacted = `{"session_id": "s", "hook_event_name": "SessionStart", "source": "compact"}`
+)
+
+func prompt(id string) string {
+	return `{"session_id": "s", "hook_event_name": "UserPromptSubmit", "prompt_id": "` + id + `"}`
+}
+
+// install returns the options for a text client that runs a shell script.
+func install(t *testing.T, script string, events ...contract.Event) hook.Options {
+	dir := t.TempDir()
+	t.Setenv("CLAUDE_PROJECT_DIR", dir)
+	profile, err := json.Marshal(profiles.Profile{
+		SchemaVersion: profiles.SchemaVersion, ID: "notes", Protocol: profiles.ProtocolText,
+		Command: []string{"sh", "-c", script}, Events: events, TimeoutMS: 60_000,
+	})
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "notes.json"), profile, 0o600))
+	return hook.Options{Adapter: claude.Adapter(), Profile: "notes.json", Store: ledger.Store{Dir: t.TempDir()}, Err: io.Discard}
+}
+
+func answer(t *testing.T, opts hook.Options, input string) string {
+	var out bytes.Buffer
+	opts.In, opts.Out = strings.NewReader(input), &out
+	require.NoError(t, hook.Run(opts))
+	return out.String()
+}
+
+func statuses(t *testing.T, opts hook.Options) string {
+	var words []string
+	for entry, err := range opts.Store.Session("claude", "s").Entries() {
+		require.NoError(t, err)
+		words = append(words, string(entry.Receipt.Status))
+	}
+	return strings.Join(words, " ")
+}
+
+func TestInputOnAPipeThatStaysOpen(t *testing.T) {
+	for sent, want := range map[string]string{started: "", started[:20]: "stdin gave 20 bytes and then nothing", "": "stdin gave 0 bytes"} {
+		opts := install(t, "echo hello", contract.EventSessionStarted)
+		reader, writer, err := os.Pipe()
+		require.NoError(t, err)
+		defer writer.Close()
+		_, err = writer.WriteString(sent)
+		require.NoError(t, err)
+		var out bytes.Buffer
+		opts.In, opts.Out = reader, &out
+		if err := hook.Run(opts); want == "" {
+			require.NoError(t, err)
+			assert.Contains(t, out.String(), "hello")
+		} else {
+			assert.ErrorContains(t, err, want)
+		}
+	}
+}
+
+func TestInputPastTheLimitIsRefused(t *testing.T) {
+	opts := install(t, "true", contract.EventSessionStarted)
+	opts.In = strings.NewReader(`{"prompt": "` + strings.Repeat("x", hook.MaxInputBytes))
+	assert.ErrorContains(t, hook.Run(opts), "over the limit of 64 MiB")
+}
+
+func TestAPanicIsAnError(t *testing.T) {
+	opts := install(t, "true", contract.EventSessionStarted)
+	opts.In, opts.Adapter.Render = strings.NewReader(started), nil
+	assert.ErrorContains(t, hook.Run(opts), "internal error")
+}
+
+type closedPipe struct{}
+
+func (closedPipe) Write([]byte) (int, error) { return 0, errors.New("broken pipe") }
+
+func TestAnAnswerThatIsNotTakenIsNotDeliveredAndIsOwed(t *testing.T) {
+	opts := install(t, "echo standing", contract.EventSessionStarted)
+	opts.In, opts.Out = strings.NewReader(started), closedPipe{}
+	require.NoError(t, hook.Run(opts))
+	assert.Contains(t, answer(t, opts, prompt("a")), "standing")
+	assert.Empty(t, answer(t, opts, prompt("b")))
+	assert.Equal(t, "failed delivered", statuses(t, opts))
+}
+
+func TestAHarnessThatForgetsIsToldAgain(t *testing.T) {
+	opts := install(t, `echo x >> calls; echo "$LIFELOOP_EVENT-$(wc -l < calls | tr -d ' ')"`,
+		contract.EventSessionStarted, contract.EventContextCompacted, contract.EventFrameOpening)
+	opts.Adapter.Forgets = true
+	answer(t, opts, started)
+
+	first := answer(t, opts, prompt("a"))
+	assert.Regexp(t, "session.started-1.*frame.opening-2", first)
+	assert.Equal(t, first, answer(t, opts, prompt("a")), "a retry")
+
+	second := answer(t, opts, prompt("b"))
+	assert.Regexp(t, "session.started-1.*frame.opening-3", second)
+	assert.NotContains(t, second, "frame.opening-2")
+
+	answer(t, opts, compacted)
+	third := answer(t, opts, prompt("c"))
+	assert.Regexp(t, "context.compacted-4.*frame.opening-5", third)
+	assert.NotContains(t, third, "session.started")
+}
+
+func TestDamagedStateIsReportedAndNewerStateIsKept(t *testing.T) {
+	for stored, want := range map[string]string{"{garbled": "started afresh", `{"v": 99, "stream": 1}`: "newer lifeloop"} {
+		opts := install(t, "echo hello", contract.EventSessionStarted)
+		dir := opts.Store.Session("claude", "s").Dir()
+		require.NoError(t, os.MkdirAll(dir, 0o700))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "notes.state"), []byte(stored), 0o600))
+		assert.Regexp(t, "hello.*"+want, answer(t, opts, started))
+		assert.Equal(t, "delivered degraded", statuses(t, opts))
+		after, err := os.ReadFile(filepath.Join(dir, "notes.state"))
+		require.NoError(t, err)
+		assert.Equal(t, want == "newer lifeloop", string(after) == stored)
+	}
+}
