@@ -39,7 +39,7 @@ func newHeartbeatCommand(a *app) *cobra.Command {
 		Short: "Print a supervisor.tick for your scheduler to send",
 		Long: `Print a new supervisor.tick envelope for this work tree. It changes nothing
 until it is sent through Lifeloop.`,
-		Example: "  lifeloop-sprint heartbeat | lifeloop event invoke --profile sprint.json",
+		Example: "  lifeloop-sprint heartbeat |\n    lifeloop event invoke --profile sprint-profile.json",
 		Args:    cobra.NoArgs,
 		RunE: a.act(func(c *console, _ []string) error {
 			adapter, ok := contract.LookupAdapter(host)

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/gateway"
@@ -36,7 +37,8 @@ root. A file that is there is never overwritten.`,
 			if err := create(path, text); err != nil {
 				return err
 			}
-			return a.print(clientkit.Printable(fmt.Sprintf("Wrote %s.\nEdit it, then freeze it with `lifeloop-sprint freeze`.\n", path)))
+			freeze := shellquote.Join(append([]string{"lifeloop-sprint", "freeze"}, args...)...)
+			return a.print(clientkit.Printable(fmt.Sprintf("Wrote %s.\nEdit it, then run: %s\n", path, freeze)))
 		}),
 	}
 	cmd.Flags().BoolVar(&repair, "repair", false, "write the proposed repair of a REOPENED sprint")

@@ -40,7 +40,7 @@ INCONCLUSIVE. Exit 1 unless it is STILL_GREEN.`,
 		text := fmt.Sprintf("%s: %s\n", r.PacketID, r.Outcome)
 		if r.Outcome == machine.Reopened {
 			repair := s.Project.LastAccepted.Repair(s.Project.Reopened)
-			text += fmt.Sprintf("New work stops. Proposed repair: %s, within %d turns and %d tokens.\n%s\n",
+			text += fmt.Sprintf("New work stops. Proposed repair: %s (turns: %d, tokens: %d).\n%s\n",
 				repair.ID, repair.Budget.Turns, repair.Budget.Tokens, "`lifeloop-sprint init --repair FILE` writes its packet.")
 		}
 		return text, r.Outcome == machine.StillGreen

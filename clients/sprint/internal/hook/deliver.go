@@ -38,7 +38,7 @@ func (c *call) openTurn() (*contract.CallbackResponse, error) {
 		return nil, err
 	}
 	out := outgoing{room: int(c.facts.BudgetBytes)}
-	if notice := stopNotice(&state); notice != "" {
+	if notice := turnNotice(&state); notice != "" {
 		out.add("notice", kindNotice, notice, contract.PlacementPrePromptFrame)
 	}
 	if c.holdsDispatch(&state) && (state.Outbox.Sent == "" || state.Outbox.Recovering) {
@@ -58,7 +58,7 @@ func (c *call) holdsDispatch(s *machine.State) bool {
 	return s.Lease() == c.executor && s.Status == machine.Active && !s.Stopped()
 }
 
-func stopNotice(s *machine.State) string {
+func turnNotice(s *machine.State) string {
 	switch {
 	case !s.Working():
 		return ""
@@ -68,6 +68,9 @@ func stopNotice(s *machine.State) string {
 		return "An accepted sprint is REOPENED, so work on this one stops. Tell the user."
 	case s.Exhausted() != "" && s.Lease() != "":
 		return "The sprint's budget of " + s.Exhausted() + " is spent. Stop, and stage a report: BLOCKED, unless the work is done."
+	case len(s.Strays) > 0 && s.Lease() != "":
+		// Not every harness can send an agent back, and none does so twice in a turn.
+		return fmt.Sprintf("At the last turn's end, these paths differed outside the sprint's write boundary, which bars acceptance: %q.", s.Strays)
 	}
 	return ""
 }

@@ -60,6 +60,6 @@ func (s *State) requireNotReopened() error {
 	if !s.Stopped() {
 		return nil
 	}
-	return refuse(WorkStopped, "%s is REOPENED (%s failed), so new work stops; fix it and revalidate, or freeze the repair that `lifeloop-sprint init --repair` writes",
+	return refuse(WorkStopped, "%s is REOPENED (%s failed), so new work stops; fix it and revalidate, or freeze the repair that `lifeloop-sprint init --repair FILE` writes",
 		s.Project.LastAccepted.ID, strings.Join(s.Project.Reopened, ", "))
 }

@@ -50,7 +50,7 @@ func Next(s machine.State) string {
 	d := s.Outbox
 	switch noPacket := s.Frozen.Packet == nil || s.Status == machine.Finalized; {
 	case noPacket && len(s.Project.Reopened) > 0:
-		return "fix the break and `revalidate`, or `init --repair` and `freeze`"
+		return "fix the break and `revalidate`, or `init --repair FILE` and `freeze FILE`"
 	case noPacket && s.Project.LastAccepted != nil && (s.Status == machine.Finalized || s.Revalidation.Outcome == ""):
 		return "`revalidate` before a new sprint"
 	case noPacket:

@@ -90,7 +90,7 @@ func newTool[In, Out any](spec *mcp.Tool, run func(context.Context, Session, In)
 	}
 }
 
-// An answer is the status after an operation, less the packet.
+// An answer is the status after an operation, less the parts that it does not concern.
 type answer struct {
 	Changed bool `json:"changed"`
 	report.Status
@@ -109,7 +109,10 @@ func operation[In any](name string, kind machine.Kind, description string, reque
 			return answer{}, err
 		}
 		out := answer{Changed: result.Changed, Status: report.StatusOf(result.State)}
-		out.Packet = nil
+		out.Packet, out.Experiment = nil, machine.Experiment{}
+		if kind != machine.Revalidate {
+			out.Revalidation = machine.Revalidation{}
+		}
 		out.Results = report.RunText(s.Gateway, result.Sprint, result.RunOf(kind))
 		return out, nil
 	})
