@@ -44,10 +44,14 @@ func Recipe() *probe.Recipe {
 			defer awaitHooks(ctx, box)
 			return box.Run(ctx, dir, "sessions", "compact", box.Session)
 		},
+		Reset: func(ctx context.Context, box *probe.Sandbox, dir string) (probe.Output, error) {
+			return box.Turn(ctx, probe.Turn{Prompt: "/new", Dir: dir, Resume: true})
+		},
 		Shell: func(command string) standin.ToolCall {
 			input, _ := json.Marshal(map[string]string{"command": command}) // strings always encode
 			return standin.ToolCall{Name: "exec", Input: input}
 		},
+		Recording: probe.Recording{Settle: time.Second},
 	}
 }
 
