@@ -46,7 +46,7 @@ type call struct {
 func commands() map[string]func(*testscript.TestScript, bool, []string) {
 	table := map[string]func(*testscript.TestScript, bool, []string){}
 	for name, run := range map[string]func(*call) error{
-		"install": install, "trust": trust, "mcp-add": addMCP, "setenv": setenv, "random": random,
+		"install": install, "trust": trust, "mcp-add": addMCP, "setenv": setenv, "random": random, "capture": capture,
 		"model": model, "turn": turn, "compact": compact, "shutdown": shutdown, "switch": switchHost,
 		"request": request, "payload": payload, "requests": requests,
 	} {
@@ -102,6 +102,12 @@ func random(c *call) error {
 	for _, name := range c.parse(1, "NAME...") {
 		c.Setenv(name, rand.Text())
 	}
+	return nil
+}
+
+func capture(c *call) error {
+	name := c.parse(1, "NAME")[0]
+	c.Setenv(name, strings.TrimSpace(c.ReadFile("stdout")))
 	return nil
 }
 
