@@ -131,11 +131,11 @@ func (f *previewFlags) request(app *app) (preview.Request, error) {
 		return request, err
 	}
 	request.Place.Scope = harness.Scope(f.scope)
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(f.hosts))) {
-		host, err := lookupHost(id)
-		if err != nil {
-			return request, err
-		}
+	if request.Hosts, err = lookupHosts(f.hosts); err != nil {
+		return request, err
+	}
+	for _, host := range request.Hosts {
+		id := host.ID
 		if scopes := host.Config().Scopes; f.scope != "" && !slices.Contains(scopes, request.Place.Scope) {
 			return request, usageError("%w", unknown(id+" scope", request.Place.Scope, scopes))
 		}
@@ -143,7 +143,6 @@ func (f *previewFlags) request(app *app) (preview.Request, error) {
 		if modes := adapter.Manifest.IntegrationModes; f.mode != "" && !slices.Contains(modes, request.Mode) {
 			return request, usageError("%w", unknown(id+" mode", request.Mode, modes))
 		}
-		request.Hosts = append(request.Hosts, host)
 	}
 	// A hook's working folder moves, so a relative path would not hold.
 	if filepath.Base(f.bin) != f.bin && !filepath.IsAbs(f.bin) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
 	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
@@ -21,6 +22,7 @@ type builder struct {
 
 var builders = []builder{
 	{"asset", newAssetCommand},
+	{"doctor", newDoctorCommand},
 	{"envelope", newEnvelopeCommand},
 	{"event", newEventCommand},
 	{"events", newEventsCommand},
@@ -43,6 +45,11 @@ func (a *app) stateDir() (string, error) {
 		return filepath.Abs(a.stateDirFlag)
 	}
 	return clientkit.StateDir()
+}
+
+func (a *app) store() (ledger.Store, error) {
+	dir, err := a.stateDir()
+	return ledger.Store{Dir: dir}, err
 }
 
 // Main runs the command that the process's arguments name, and returns its

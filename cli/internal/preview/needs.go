@@ -65,7 +65,7 @@ func MissingPrograms(host string, attachment harness.Attachment) []harness.Findi
 		return nil // the template decides what runs
 	}
 	var findings []harness.Finding
-	if _, err := exec.LookPath(bin); err != nil {
+	if !Runnable(bin) {
 		findings = append(findings, harness.Finding{
 			Code: "binary_missing", Severity: harness.Broken,
 			Message: fmt.Sprintf("The hooks run %s, which %s.", bin, absence(bin)),
@@ -80,6 +80,12 @@ func MissingPrograms(host string, attachment harness.Attachment) []harness.Findi
 		})
 	}
 	return findings
+}
+
+// Runnable reports whether a name or a path leads to a program.
+func Runnable(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
 }
 
 func absence(program string) string {

@@ -20,14 +20,16 @@ type Host struct {
 	ID      string
 	Adapter func() *harness.Adapter
 	Config  func() *harness.Config
+	// Record reads a line of the transcript. It is nil where there is none.
+	Record func(line []byte) harness.Record
 	// Recipe is nil for a harness that the probe cannot drive.
 	Recipe func() *probe.Recipe
 }
 
 var hosts = []Host{
-	{ID: "claude", Adapter: claude.Adapter, Config: claude.Config, Recipe: claude.Recipe},
-	{ID: "codex", Adapter: codex.Adapter, Config: codex.Config, Recipe: codex.Recipe},
-	{ID: "gemini", Adapter: gemini.Adapter, Config: gemini.Config, Recipe: gemini.Recipe},
+	{ID: "claude", Adapter: claude.Adapter, Config: claude.Config, Record: claude.Record, Recipe: claude.Recipe},
+	{ID: "codex", Adapter: codex.Adapter, Config: codex.Config, Record: codex.Record, Recipe: codex.Recipe},
+	{ID: "gemini", Adapter: gemini.Adapter, Config: gemini.Config, Record: gemini.Record, Recipe: gemini.Recipe},
 	{ID: "hermes", Adapter: hermes.Adapter, Config: hermes.Config},
 	{ID: "openclaw", Adapter: openclaw.Adapter, Config: openclaw.Config, Recipe: openclaw.Recipe},
 	{ID: "opencode", Adapter: opencode.Adapter, Config: opencode.Config, Recipe: opencode.Recipe},

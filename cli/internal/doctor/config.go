@@ -1,0 +1,183 @@
+package doctor
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/hook"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/preview"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
+	"github.com/lifeloop-dev/lifeloop/profiles/asset"
+)
+
+const defaultBin = "lifeloop"
+
+// clientID is the id on the install's receipts. The hook guesses the same one
+// for a profile that it cannot read.
+func (a attached) clientID() string {
+	if a.subject.Profile == nil {
+		return strings.TrimSuffix(filepath.Base(a.Invocation.Profile), ".json")
+	}
+	return a.subject.Profile.ID
+}
+
+// checkConfig finds what is wrong on Lifeloop's side of the hook.
+func (a attached) checkConfig(earlier []attached) []harness.Finding {
+	switch err := a.subject.Err; {
+	case errors.Is(err, fs.ErrNotExist):
+		return []harness.Finding{{
+			Code: "profile_missing", Severity: harness.Broken,
+			Message: fmt.Sprintf("The profile %s is gone.", a.subject.Path),
+			Fix:     "Put it back, or take its hooks out:", Command: a.previewCommand(true),
+		}}
+	case err != nil:
+		return []harness.Finding{{Code: "profile_invalid", Severity: harness.Broken, Message: fmt.Sprintf("The hook refuses %v.", err), Fix: "Mend that file."}}
+	}
+	base := a.Invocation
+	base.Bin = cmp.Or(base.Bin, defaultBin)
+	attachment := a.subject.Attach(a.host, a.Place, base)
+	findings := slices.Concat(
+		a.checkDrift(attachment), preview.MissingPrograms(a.host.ID, attachment), preview.Negotiate(a.host.ID, "", attachment))
+	// Two in one file are drift, which a preview mends.
+	if i := slices.IndexFunc(earlier, func(b attached) bool { return b.File != a.File && b.subject.Same(a.subject) }); i >= 0 {
+		findings = append(findings, harness.Finding{
+			Code: "installed_twice", Severity: harness.Warning,
+			Message: fmt.Sprintf("%s is also installed in %s, so each hook is called twice.", a.clientID(), earlier[i].File),
+			Fix:     "Keep one; to take this one out:", Command: a.previewCommand(true),
+		})
+	}
+	return findings
+}
+
+// checkDrift compares the install with what a preview would make of it.
+func (a attached) checkDrift(attachment harness.Attachment) []harness.Finding {
+	installer, draft := a.host.Config().Installer, &harness.Draft{}
+	if err := installer.Add(draft, a.Place, attachment); err != nil {
+		return []harness.Finding{{
+			Code: "drift_unknown", Severity: harness.Warning,
+			Message: fmt.Sprintf("The entries cannot be compared with a preview: %v.", err), Fix: "Mend that file.",
+		}}
+	}
+	// A change to another file that exists is a permission, which the harness's own check covers.
+	if !slices.ContainsFunc(draft.Changes(), func(c harness.Change) bool { return c.Path == a.File || c.Old == nil }) {
+		return nil
+	}
+	var want []asset.Entry
+	installs, _ := installer.Find(draft, a.Place) // Add has just read and checked the same files
+	if i := slices.IndexFunc(installs, func(in harness.Install) bool { return in.Invocation.Profile == attachment.Invocation.Profile }); i >= 0 {
+		want = installs[i].Entries
+	}
+	finding := a.explainDrift(attachment.Invocation, want)
+	finding.Fix, finding.Command = "Render them again:", a.previewCommand(false)
+	return []harness.Finding{finding}
+}
+
+// explainDrift names the worst difference from the entries that are wanted.
+func (a attached) explainDrift(invocation asset.Invocation, want []asset.Entry) harness.Finding {
+	found := func(code string, severity harness.Severity, format string, args ...any) harness.Finding {
+		return harness.Finding{Code: code, Severity: severity, Message: fmt.Sprintf(format, args...)}
+	}
+	switch {
+	case a.Invocation.Host != invocation.Host:
+		return found("drift", harness.Broken, "The entries say --host %s, in the settings of %s.", a.Invocation.Host, invocation.Host)
+	case a.Invocation.Pin != "" && a.Invocation.Pin != a.subject.Profile.Pin():
+		return found("pin_mismatch", harness.Broken, "The profile's command or may changed after its hooks were installed, so they refuse to run it.")
+	case len(a.Entries) == 0:
+		return found("drift", harness.Broken, "The plugin's files differ from what the profile needs.")
+	}
+	worst := found("drift", harness.Warning, "The entries differ from what a preview renders.")
+	var missing []string
+	for _, wanted := range want {
+		i := slices.IndexFunc(a.Entries, func(e asset.Entry) bool { return e.Hook == wanted.Hook })
+		if i < 0 {
+			missing = append(missing, wanted.Hook)
+			continue
+		}
+		switch have := a.Entries[i]; {
+		case have.Timeout > 0 && have.Timeout < time.Second:
+			return found("timeout_unit", harness.Broken, "The timeout of %s is %v, since this harness counts milliseconds.", have.Hook, have.Timeout)
+		case have.Timeout >= 1000*time.Second:
+			worst = found("timeout_unit", harness.Warning, "The timeout of %s is %v; it looks like the wrong unit.", have.Hook, have.Timeout)
+		case strings.HasSuffix(wanted.Command, guardEnd) && !strings.HasSuffix(have.Command, guardEnd):
+			worst = found("drift", harness.Warning, "The entry for %s has no guard, so a missing lifeloop fails or blocks each turn.", have.Hook)
+		}
+	}
+	if len(missing) > 0 {
+		return found("entry_missing", harness.Broken, "The profile needs entries that are not there: %s.", strings.Join(missing, ", "))
+	}
+	return worst
+}
+
+const guardEnd = "|| exit 1"
+
+func (a attached) checkSwitch() []harness.Finding {
+	if !hook.Disabled("all") && !hook.Disabled(a.clientID()) {
+		return nil
+	}
+	return []harness.Finding{{
+		Code: "profile_disabled", Severity: harness.Broken,
+		Message: fmt.Sprintf("%s switches this profile off.", hook.EnvDisable),
+		Fix:     "To switch it on:", Command: "unset " + hook.EnvDisable,
+	}}
+}
+
+// previewCommand renders the install again as it was asked for, or removes it.
+func (a attached) previewCommand(remove bool) string {
+	var parts []string
+	flag := func(name, value string) { parts = append(parts, shellquote.Join(name, value)) }
+	moves := a.Place.Scope != harness.ScopeUser && a.Place.Project != a.Place.WorkDir
+	if moves {
+		parts = append(parts, "("+shellquote.Join("cd", a.Place.Project)+" &&")
+	}
+	program := defaultBin
+	if a.Invocation.Bin != "" && preview.Runnable(a.Invocation.Bin) {
+		program = a.Invocation.Bin
+	}
+	parts = append(parts, shellquote.Join(program, "asset", "preview"))
+	flag("--host", a.host.ID)
+	if a.Place.Scope == harness.ScopeUser && a.subject.Path != "" {
+		flag("--profile", a.subject.Path)
+	} else {
+		flag("--profile", a.Invocation.Profile)
+	}
+	if a.Place.Scope != a.host.Config().Scopes[0] {
+		flag("--scope", string(a.Place.Scope))
+	}
+	if remove {
+		parts = append(parts, "--remove")
+	} else {
+		if program != defaultBin {
+			flag("--bin", program)
+		}
+		if a.Invocation.StateDir != "" {
+			flag("--state-dir", a.Invocation.StateDir)
+		}
+	}
+	parts = append(parts, "--script | sh")
+	if moves {
+		parts[len(parts)-1] += ")"
+	}
+	return fold(parts)
+}
+
+// fold joins the parts of a command into continued lines that fit the screen.
+func fold(parts []string) string {
+	const width = screen.Width - len(findingIndent) - len(`     \`)
+	text := parts[0]
+	for _, part := range parts[1:] {
+		if line := text[strings.LastIndexByte(text, '\n')+1:]; len(line)+1+len(part) > width {
+			text += " \\\n "
+		}
+		text += " " + part
+	}
+	return text
+}

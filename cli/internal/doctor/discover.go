@@ -1,0 +1,62 @@
+package doctor
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/registry"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/preview"
+	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
+)
+
+// discover finds a harness's installs, and the files that it could not search.
+func discover(host registry.Host, here harness.Place) (found []attached, findings []harness.Finding) {
+	config := host.Config()
+	for _, place := range places(config.Scopes, here) {
+		draft := &harness.Draft{}
+		installs, err := config.Installer.Find(draft, place)
+		if err != nil && mayHoldHooks(draft) {
+			findings = append(findings, harness.Finding{
+				Code: "settings_unreadable", Severity: harness.Broken,
+				Message: fmt.Sprintf("No hook in this file runs: %v.", err), Fix: "Mend that file.",
+			})
+		}
+		for _, install := range installs {
+			found = append(found, attached{install, host, preview.Load(place.Project, install.Invocation.Profile)})
+		}
+	}
+	return found, findings
+}
+
+// places lists each scope, for every folder that may be the project's root.
+func places(scopes []harness.Scope, here harness.Place) []harness.Place {
+	var all []harness.Place
+	for _, here.Scope = range scopes {
+		if here.Scope == harness.ScopeUser {
+			here.Project, _ = clientkit.Locate(here.WorkDir)
+			all = append(all, here)
+			continue
+		}
+		for here.Project = here.WorkDir; !preview.SameFile(here.Project, here.Home); here.Project = filepath.Dir(here.Project) {
+			all = append(all, here)
+			if _, err := os.Stat(filepath.Join(here.Project, ".git")); err == nil || here.Project == filepath.Dir(here.Project) {
+				break
+			}
+		}
+	}
+	return all
+}
+
+// mayHoldHooks tells a broken file that concerns Lifeloop from one that does not.
+func mayHoldHooks(draft *harness.Draft) bool {
+	paths := draft.Paths()
+	return len(paths) == 0 || slices.ContainsFunc(paths, func(path string) bool {
+		file, _ := draft.Read(path) // the draft holds it
+		// Without its zero bytes, a file in UTF-16 can be searched too.
+		return bytes.Contains(bytes.ReplaceAll(file, []byte{0}, nil), []byte("--host"))
+	})
+}

@@ -1,0 +1,100 @@
+package doctor
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
+)
+
+// The stretch of a project's ledgers that is searched for damage.
+const (
+	checkedSessions = 5
+	checkedLines    = 200
+)
+
+// checkLedger finds a state folder that takes no receipts, or has lost some.
+func checkLedger(store ledger.Store, workDir string) []harness.Finding {
+	// Any session's folder will do to find the one that holds them all.
+	if finding, bad := checkWritable(filepath.Dir(store.Session("", "").Dir())); bad {
+		return []harness.Finding{finding}
+	}
+	sessions, err := store.SessionsAround(workDir)
+	if err != nil {
+		return []harness.Finding{{
+			Code: "ledger_damaged", Severity: harness.Broken,
+			Message: fmt.Sprintf("The ledger cannot be listed: %v.", err), Fix: "Mend or delete that folder.",
+		}}
+	}
+	var findings []harness.Finding
+	for _, session := range sessions[max(0, len(sessions)-checkedSessions):] {
+		if finding, bad := checkWritable(session.Dir()); bad {
+			findings = append(findings, finding)
+		} else if err := damage(session); errors.Is(err, ledger.ErrNewer) {
+			findings = append(findings, harness.Finding{
+				Code: "ledger_newer", Severity: harness.Warning,
+				Message: fmt.Sprintf("A receipt cannot be read: %v.", err), Fix: "Use the lifeloop that the hooks run.",
+			})
+		} else if err != nil {
+			findings = append(findings, harness.Finding{
+				Code: "ledger_damaged", Severity: harness.Warning,
+				Message: fmt.Sprintf("Receipts were lost: %v.", err),
+				Fix:     "New ones are still written. Once that session is over, you can delete it:",
+				Command: shellquote.Join("rm", "-r", session.Dir()),
+			})
+		}
+	}
+	return findings
+}
+
+// damage finds a line that cannot be read, or a gap in the numbers.
+func damage(session ledger.Session) error {
+	var next uint64
+	checked := 0
+	for entry, err := range session.Latest("") {
+		if err != nil {
+			return err
+		}
+		if number := entry.Receipt.Sequence; number != nil {
+			if next > *number+1 {
+				return fmt.Errorf("%s has none between numbers %d and %d", session.Dir(), *number, next)
+			}
+			next = *number
+		}
+		if checked++; checked == checkedLines {
+			break
+		}
+	}
+	return nil
+}
+
+// checkWritable asks whether a folder could be written to, or else made.
+func checkWritable(dir string) (finding harness.Finding, bad bool) {
+	info, err := os.Stat(dir)
+	for err != nil && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+		info, err = os.Stat(dir)
+	}
+	if err == nil && !info.IsDir() {
+		err = errors.New("it is not a folder")
+	} else if err == nil {
+		err = writable(dir)
+	}
+	if err == nil {
+		return finding, false
+	}
+	finding = harness.Finding{
+		Code: "ledger_unwritable", Severity: harness.Broken,
+		Message: fmt.Sprintf("Receipts and session state cannot be written in %s: %v.", dir, err),
+		Fix:     "Mend that, or set LIFELOOP_STATE_DIR to another folder.",
+	}
+	if errors.Is(err, os.ErrPermission) {
+		finding.Fix, finding.Command = "Set LIFELOOP_STATE_DIR to another folder, or run:", shellquote.Join("chmod", "u+rwx", dir)
+	}
+	return finding, true
+}

@@ -1,0 +1,34 @@
+package codex
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+)
+
+// Record reads one line of a rollout, where a hook's context is a developer message.
+func Record(line []byte) harness.Record {
+	var r struct {
+		Type      string    `json:"type"`
+		Timestamp time.Time `json:"timestamp"`
+		Payload   struct {
+			Type    string `json:"type"`
+			Role    string `json:"role"`
+			Content []struct {
+				Text string `json:"text"`
+			} `json:"content"`
+		} `json:"payload"`
+	}
+	var record harness.Record
+	switch {
+	case json.Unmarshal(line, &r) != nil || r.Type != "response_item":
+	case r.Payload.Role == "assistant", r.Payload.Type == "function_call":
+		record.Replied = r.Timestamp
+	case r.Payload.Role == "developer":
+		for _, part := range r.Payload.Content {
+			record.Injected = append(record.Injected, part.Text)
+		}
+	}
+	return record
+}

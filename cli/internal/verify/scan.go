@@ -1,0 +1,89 @@
+package verify
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+	"github.com/lifeloop-dev/lifeloop/contract"
+)
+
+// renderedStart opens every rendered string. Its quotes cannot stand unescaped
+// inside one.
+const renderedStart = `{"payloads":[{"payload_id":`
+
+// scan gives what verdicts it can to deliveries, which are in order of offset.
+func scan(path string, read func([]byte) harness.Record, waiting []*delivery) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return errors.New("it is not a regular file")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	reader := bufio.NewReaderSize(file, 64<<10)
+	var open []*delivery
+	for offset := int64(0); len(waiting)+len(open) > 0; {
+		if len(open) == 0 && waiting[0].entry.TranscriptOffset > offset {
+			if offset, err = file.Seek(waiting[0].entry.TranscriptOffset, io.SeekStart); err != nil {
+				return err
+			}
+			reader.Reset(file)
+		}
+		for len(waiting) > 0 && waiting[0].entry.TranscriptOffset <= offset {
+			open, waiting = append(open, waiting[0]), waiting[1:]
+		}
+		line, err := reader.ReadBytes('\n')
+		offset += int64(len(line))
+		judge(read(line), open)
+		open = slices.DeleteFunc(open, func(d *delivery) bool { return d.verdict != "" })
+		if err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func judge(record harness.Record, open []*delivery) {
+	for _, text := range record.Injected {
+		for start := strings.Index(text, renderedStart); start >= 0; start = strings.Index(text, renderedStart) {
+			claim(text[start:], open)
+			text = text[start+len(renderedStart):]
+		}
+	}
+	for _, d := range open {
+		// Only its time shows that a reply is not an earlier one, written late.
+		if d.verdict == "" && record.Replied.After(d.answered) {
+			d.verdict, d.reason = Absent, "the model replied later, and was not given this text"
+		}
+	}
+}
+
+// claim gives a text that starts as a rendered string to the latest delivery
+// that it fits, so that one copy never vouches for two deliveries.
+func claim(text string, open []*delivery) {
+	var id string
+	_ = json.NewDecoder(strings.NewReader(text[len(renderedStart):])).Decode(&id) // if it is cut, no id matches
+	var rendered json.RawMessage
+	broken := json.NewDecoder(strings.NewReader(text)).Decode(&rendered) != nil
+	digest := contract.Digest(string(rendered))
+	for _, d := range slices.Backward(open) {
+		switch {
+		case d.verdict != "":
+		case !broken && digest == d.entry.RenderedDigest:
+			d.verdict = Whole
+			return
+		case broken && slices.Contains(d.payloadIDs, id):
+			d.verdict, d.reason = Cut, "the harness gave the model only part of the text"
+			return
+		}
+	}
+}

@@ -1,0 +1,103 @@
+// Package verify looks for deliveries in a harness's own transcript, which
+// shows what the model was given and not only what the hook printed.
+package verify
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/registry"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
+	"github.com/lifeloop-dev/lifeloop/contract"
+)
+
+// A Verdict is what a transcript shows of a delivery.
+type Verdict string
+
+// The verdicts.
+const (
+	Whole        Verdict = "whole"        // the rendered string is there, byte for byte
+	Cut          Verdict = "cut"          // its start is there, and not the rest
+	Absent       Verdict = "absent"       // the model answered later, and it is not there
+	Unverifiable Verdict = "unverifiable" // there is no transcript, or it stops too soon
+)
+
+// A Result is the verdict on one receipt.
+type Result struct {
+	ReceiptID      string         `json:"receipt_id"`
+	AdapterID      string         `json:"adapter_id"`
+	SessionID      string         `json:"harness_session_id"`
+	ClientID       string         `json:"client_id"`
+	Event          contract.Event `json:"event"`
+	AtEpochS       uint64         `json:"at_epoch_s"`
+	RenderedBytes  int            `json:"rendered_bytes"`
+	TranscriptPath string         `json:"transcript_path,omitempty"`
+	Verdict        Verdict        `json:"verdict"`
+	// Reason explains any verdict but Whole.
+	Reason string `json:"reason,omitempty"`
+}
+
+// A delivery is the string that one hook call injected, for one receipt or more.
+type delivery struct {
+	entry      ledger.Entry // its first
+	payloadIDs []string
+	// answered is a time by which the hook had certainly answered.
+	answered time.Time
+
+	verdict Verdict
+	reason  string
+}
+
+// Delivers reports whether a receipt put a payload in the model's context.
+func Delivers(entry ledger.Entry) bool { return entry.RenderedDigest != "" }
+
+// Check returns a result for each entry that [Delivers], in order. It reads each
+// transcript once, and only the stretches that follow a delivery.
+func Check(entries []ledger.Entry) []Result {
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e ledger.Entry) bool { return !Delivers(e) })
+	byInvocation := map[string]*delivery{}
+	byTranscript := map[string][]*delivery{}
+	for _, entry := range entries {
+		d := byInvocation[entry.Receipt.InvocationID]
+		if d == nil {
+			d = &delivery{entry: entry}
+			byInvocation[entry.Receipt.InvocationID] = d
+			byTranscript[entry.TranscriptPath] = append(byTranscript[entry.TranscriptPath], d)
+		}
+		for _, payload := range entry.Receipt.PayloadReceipts {
+			d.payloadIDs = append(d.payloadIDs, payload.PayloadID)
+		}
+		// A receipt's time is rounded down to the second.
+		answered := time.Unix(int64(entry.Receipt.AtEpochS)+1, entry.LatencyUS*int64(time.Microsecond))
+		if answered.After(d.answered) {
+			d.answered = answered
+		}
+	}
+	for path, deliveries := range byTranscript {
+		slices.SortStableFunc(deliveries, func(a, b *delivery) int { return cmp.Compare(a.entry.TranscriptOffset, b.entry.TranscriptOffset) })
+		host, _ := registry.Lookup(deliveries[0].entry.Receipt.AdapterID)
+		reason := "the harness names no transcript"
+		if path != "" && host.Record != nil {
+			reason = "the transcript holds no later reply yet"
+			if err := scan(path, host.Record, deliveries); err != nil {
+				reason = "the transcript cannot be read: " + err.Error()
+			}
+		}
+		for _, d := range deliveries {
+			if d.verdict == "" {
+				d.verdict, d.reason = Unverifiable, reason
+			}
+		}
+	}
+
+	results := make([]Result, len(entries))
+	for i, entry := range entries {
+		r, d := entry.Receipt, byInvocation[entry.Receipt.InvocationID]
+		results[i] = Result{
+			r.ReceiptID, r.AdapterID, r.HarnessSessionID, r.ClientID, r.Event, r.AtEpochS,
+			entry.RenderedBytes, entry.TranscriptPath, d.verdict, d.reason,
+		}
+	}
+	return results
+}
