@@ -1,0 +1,95 @@
+package claude
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
+)
+
+// response is a record of input + 111 tokens, with more fields at its top level.
+func response(input int, text, more string) string {
+	return fmt.Sprintf(`{"type":"assistant",%s"message":{"model":"claude-sonnet-4-5-20250929","content":[{"type":"text","text":%q}],`+
+		`"usage":{"input_tokens":%d,"cache_creation_input_tokens":100,"cache_read_input_tokens":10,"output_tokens":1}}}`+"\n", more, text, input)
+}
+
+const boundary = `{"type":"system","subtype":"compact_boundary","compactMetadata":{"preTokens":190000,"postTokens":3000}}` + "\n"
+
+func TestRead(t *testing.T) {
+	for _, name := range []string{"CLAUDE_CODE_MAX_CONTEXT_TOKENS", "CLAUDE_CODE_DISABLE_1M_CONTEXT"} {
+		t.Setenv(name, "")
+	}
+	old, last := response(9000, "Old.", ""), response(1000, "New.", "")
+	stop := harness.Call{Hook: "Stop", Reply: "First block.\nNew."}
+	for _, test := range []struct {
+		name, log       string
+		call            harness.Call
+		seen, compacted int
+		tokens, window  uint64
+	}{
+		{name: "empty"},
+		{name: "the last response, not a sum", log: old + last + last, tokens: 1111, window: 200_000},
+		{name: "a torn line", log: last + old[:len(old)-5], tokens: 1111, window: 200_000},
+		{name: "a 10 MB line after it", log: last + `{"type":"user","x":"` + strings.Repeat("x", 10<<20) + "\"}\n", tokens: 1111, window: 200_000},
+		{name: "a subagent", log: last + response(5, "", `"isSidechain":true,`), tokens: 1111, window: 200_000},
+		{name: "a subagent's total in a tool result", log: last + `{"type":"user","toolUseResult":{"usage":{"input_tokens":5}}}`, tokens: 1111, window: 200_000},
+		{name: "an API error", log: last + response(0, "", `"isApiErrorMessage":true,`), tokens: 1111, window: 200_000},
+		{name: "a response with no count", log: last + `{"type":"assistant","message":{"usage":{}}}`},
+		{name: "the long window", log: response(1000, "", `"requestedModel":"claude-sonnet-4-5[1m]",`), tokens: 1111, window: 1_000_000},
+		{name: "more than the inferred window", log: response(300_000, "", ""), tokens: 300_111},
+		{name: "a compaction", log: old + boundary, compacted: len(old), tokens: 3000, window: 200_000},
+		{name: "a response after a compaction", log: old + boundary + last, tokens: 1111, window: 200_000},
+		{name: "a compaction not yet on disk", log: old, compacted: len(old)},
+		{name: "a compaction with no size", log: old + `{"type":"system","subtype":"compact_boundary"}`},
+		{name: "at a compaction", log: old, call: harness.Call{Signals: []session.Signal{{Kind: session.Compacted}}}},
+		{name: "a stop, with its response on disk", log: old + last, call: stop, seen: len(old), tokens: 1111, window: 200_000},
+		{name: "a stop, before that", log: old, call: stop},
+		{name: "a stop, with the same reply as the last turn", log: last, call: stop, seen: len(last)},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			usage := read(test.call, harness.Transcript{
+				ReaderAt: strings.NewReader(test.log), Size: int64(len(test.log)), Seen: int64(test.seen), Compacted: int64(test.compacted),
+			}).Usage
+			if test.tokens == 0 {
+				assert.Nil(t, usage)
+				return
+			}
+			assert.Equal(t, &harness.Usage{Model: "claude-sonnet-4-5-20250929", Tokens: test.tokens, Window: test.window}, usage)
+		})
+	}
+}
+
+func TestWindow(t *testing.T) {
+	type env = map[string]string
+	for _, test := range []struct {
+		model string
+		env   env
+		want  uint64
+	}{
+		{"claude-opus-5-5", nil, 1_000_000},
+		{"claude-opus-4-5", nil, 200_000},
+		{"claude-opus-9", nil, 0},
+		{"claude-opus-9[1m]", nil, 0},
+		{"claude-opus-5-5", env{"CLAUDE_CODE_DISABLE_1M_CONTEXT": "1"}, 200_000},
+		{"local-model", env{"CLAUDE_CODE_MAX_CONTEXT_TOKENS": "64000"}, 64_000},
+		{"claude-opus-4-5", env{"CLAUDE_CODE_MAX_CONTEXT_TOKENS": "64000"}, 200_000},
+		{"claude-opus-4-5", env{"CLAUDE_CODE_MAX_CONTEXT_TOKENS": "64000", "DISABLE_COMPACT": "true"}, 64_000},
+	} {
+		assert.Equal(t, test.want, window(test.model, false, func(name string) string { return test.env[name] }), "%+v", test)
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add(response(1, "a", "")+boundary, "a")
+	f.Add(boundary+response(1, "a", ""), "")
+	f.Fuzz(func(t *testing.T, log, reply string) {
+		for _, hook := range []string{"", "Stop"} {
+			usage := read(harness.Call{Hook: hook, Reply: reply}, harness.Transcript{ReaderAt: strings.NewReader(log), Size: int64(len(log))}).Usage
+			assert.True(t, usage == nil || usage.Tokens > 0 && (usage.Window == 0 || usage.Tokens <= usage.Window), "%+v", usage)
+		}
+	})
+}

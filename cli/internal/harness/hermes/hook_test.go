@@ -1,0 +1,124 @@
+package hermes
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
+	"github.com/lifeloop-dev/lifeloop/contract"
+)
+
+// constructed makes an input after Hermes's source. None here was captured.
+func constructed(hook, sessionID, extra string) []byte {
+	return fmt.Appendf(nil, `{"hook_event_name": %q, "tool_name": null, "session_id": %q, "cwd": "/p", "extra": {%s}}`, hook, sessionID, extra)
+}
+
+func mustDecode(t *testing.T, hook, sessionID, extra string) harness.Call {
+	t.Helper()
+	call, err := decode(constructed(hook, sessionID, extra), nil)
+	require.NoError(t, err)
+	return call
+}
+
+var signalTests = []struct {
+	hook, extra string
+	want        session.Signal
+}{
+	{"on_session_start", ``, session.Signal{Kind: session.Start, Source: contract.SourceStartup}},
+	{"on_session_reset", ``, session.Signal{Kind: session.Start, Source: contract.SourceClear}},
+	{"pre_llm_call", `"turn_id": "t", "user_message": "Hi.", "is_first_turn": true`, session.Signal{Kind: session.Open, ID: "t", Prompt: "Hi."}},
+	{"pre_llm_call", `"is_first_turn": false, "user_message": null, "conversation_history": null`, session.Signal{Kind: session.Open, Source: contract.SourceResume}},
+	{"pre_llm_call", `"user_message": [{"text": "A"}, {"image_url": {"url": "data:"}}, 1, {"text": "B"}]`, session.Signal{Kind: session.Open, Prompt: "A\nB"}},
+	{"post_llm_call", `"turn_id": "t", "assistant_response": "Done."`, session.Signal{Kind: session.Ending, ID: "t", Reply: "Done."}},
+	{"on_session_end", `"turn_id": "t", "completed": true`, session.Signal{Kind: session.Close, ID: "t", Outcome: contract.OutcomeCompleted}},
+	{"on_session_end", `"turn_id": "t", "completed": false`, session.Signal{Kind: session.Close, ID: "t", Outcome: contract.OutcomeFailed}},
+	{"on_session_end", `"completed": false, "interrupted": true`, session.Signal{Kind: session.Close, Echo: true, Outcome: contract.OutcomeInterrupted}},
+	{"on_session_finalize", ``, session.Signal{Kind: session.End}},
+	{"subagent_start", `"parent_turn_id": "t", "child_session_id": "c", "child_goal": "Look."`, session.Signal{Kind: session.Open, ID: "c", Subcall: true, ParentID: "t", Prompt: "Look."}},
+	{"subagent_stop", `"child_session_id": "c", "child_status": "error", "child_summary": null`, session.Signal{Kind: session.Close, ID: "c", Subcall: true, Outcome: contract.OutcomeFailed}},
+}
+
+func TestSignals(t *testing.T) {
+	for _, test := range signalTests {
+		assert.Equal(t, []session.Signal{test.want}, mustDecode(t, test.hook, "s", test.extra).Signals, "%s %s", test.hook, test.extra)
+	}
+}
+
+func TestSelfTests(t *testing.T) {
+	for _, id := range []string{"test-session", "parent-sess", ""} {
+		assert.True(t, mustDecode(t, "subagent_stop", id, ``).SelfTest, id)
+	}
+	call := mustDecode(t, "on_session_finalize", "", `"old_session_id": "s"`)
+	assert.False(t, call.SelfTest)
+	assert.Equal(t, "s", call.SessionID)
+}
+
+func TestUsage(t *testing.T) {
+	call := mustDecode(t, "post_api_request", "s", `"turn_id": "t", "model": "m", "context_length": 900, "usage": {"input_tokens": 1, "prompt_tokens": 70}`)
+	assert.Equal(t, &harness.Usage{Model: "m", Tokens: 70, Window: 900}, call.Usage)
+	assert.Equal(t, "t", call.UsageFrame)
+	assert.Nil(t, mustDecode(t, "post_api_request", "s", `"usage": null, "context_length": 900`).Usage)
+}
+
+func TestCompaction(t *testing.T) {
+	id := func(messages string) string {
+		signal := mustDecode(t, "pre_llm_call", "s", `"conversation_history": [`+messages+`]`).Signals[0]
+		assert.Equal(t, signal.ID != "", signal.Kind == session.Compacted)
+		return signal.ID
+	}
+	const one = `{"role": "user", "content": "[CONTEXT COMPACTION] \"Quoted\" one."}`
+	assert.NotEmpty(t, id(one))
+	assert.Equal(t, id(one), id(one+`, {"role": "user", "content": "More."}`))
+	assert.Equal(t, id(one), id(`{"content":[{"text":"[CONTEXT COMPACTION] \"Quoted\" one."}]}`))
+	assert.NotEqual(t, id(one), id(strings.Replace(one, "one", "two", 1)))
+	assert.Empty(t, id(`{"role": "user", "content": "What is [CONTEXT COMPACTION]?"}`))
+	assert.Empty(t, id(`{"role": "tool", "content": "{\"content\": \"[CONTEXT COMPACTION]\"}"}`), "a file that was read")
+}
+
+func largeInput() []byte {
+	message := `{"role": "tool", "content": "` + strings.Repeat(`a line\n`, 100) + `"}, `
+	return constructed("pre_llm_call", "s", `"user_message": [{"image_url": "`+strings.Repeat("x", 2<<20)+`"}], "conversation_history": [`+
+		strings.Repeat(message, 10_000)+`{}]`)
+}
+
+func TestHistoryAndImagesAreNotCopied(t *testing.T) {
+	input := largeInput()
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := decode(input, nil)
+	runtime.ReadMemStats(&after)
+	require.NoError(t, err)
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(1<<20))
+}
+
+func BenchmarkDecode(b *testing.B) {
+	input := largeInput()
+	b.SetBytes(int64(len(input)))
+	for b.Loop() {
+		_, _ = decode(input, nil)
+	}
+}
+
+func TestRender(t *testing.T) {
+	assert.JSONEq(t, `{"context": "語"}`, string(render("pre_llm_call", harness.Answer{Context: "語"})))
+	assert.Nil(t, render("pre_llm_call", harness.Answer{}))
+}
+
+func FuzzDecode(f *testing.F) {
+	for _, test := range signalTests {
+		f.Add(constructed(test.hook, "s", test.extra))
+	}
+	f.Add(constructed("pre_llm_call", "s", `"conversation_history": [{"content": "[CONTEXT COMPACTION\\"}]`))
+	f.Fuzz(func(t *testing.T, input []byte) {
+		if call, err := decode(input, nil); err == nil && call.Signals != nil {
+			_, known := Adapter().Hook(call.Hook)
+			assert.True(t, known && call.SessionID != "" && !call.SelfTest)
+		}
+	})
+}
