@@ -166,6 +166,9 @@ type Reading struct {
 	// Compaction identifies the latest compaction after Seen, on a harness
 	// whose hooks report none.
 	Compaction string
+	// Reply is the reply that ends the call's frame, on a harness whose hooks
+	// garble it.
+	Reply string
 }
 
 // An Answer is what Lifeloop has to say to the harness.

@@ -91,6 +91,9 @@ func (c *call) step(m *memory) []session.Event {
 		}
 		read := sync.OnceValue(m.Gauge.observe(c, m.Stream.Compaction))
 		c.usage = func() *harness.Usage { return read().Usage }
+		if i := slices.IndexFunc(signals, func(s session.Signal) bool { return s.Kind == session.Close }); i >= 0 && read().Reply != "" {
+			signals[i].Reply = read().Reply
+		}
 		if c.watchesContext() && read().Compaction != "" {
 			signals = slices.Insert(slices.Clone(signals), 0, session.Signal{Kind: session.Compacted, ID: read().Compaction})
 		}

@@ -94,6 +94,9 @@ type Recording struct {
 	// IDs is a regular expression for the harness's random ids that are not
 	// UUIDs. They are numbered in the order in which they appear.
 	IDs string
+	// Blank is a regular expression for text that may or may not differ from one
+	// call to the next, and so cannot be numbered. It is replaced by "blank".
+	Blank string
 	// Excerpt cuts one transcript record down to what the adapter reads, or
 	// returns nil to leave it out. See [Pick]. It is nil where there is no
 	// transcript.

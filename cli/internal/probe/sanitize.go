@@ -47,6 +47,10 @@ func sanitize(record *evidence.Record, root string, recording Recording) error {
 	if err != nil {
 		return err
 	}
+	blank, err := regexp.Compile(recording.Blank)
+	if err != nil {
+		return err
+	}
 	reported := []uint64{standin.DefaultTokens}
 	for _, step := range record.Steps {
 		reported = append(reported, step.ReportedTokens)
@@ -72,6 +76,9 @@ func sanitize(record *evidence.Record, root string, recording Recording) error {
 		text = uuid.ReplaceAllStringFunc(text, uuids.name)
 		if recording.IDs != "" {
 			text = other.ReplaceAllStringFunc(text, others.name)
+		}
+		if recording.Blank != "" {
+			text = blank.ReplaceAllString(text, "blank")
 		}
 		*call = evidence.Call{}
 		if err := json.Unmarshal([]byte(text), call); err != nil {

@@ -54,6 +54,12 @@ func decodeGemini(path string, body []byte) ([]Message, bool) {
 }
 
 func encodeGemini(w http.ResponseWriter, request Request, reply Reply) {
+	streamed := strings.HasSuffix(request.Path, geminiStream)
+	// In two chunks, as a real reply has several and a harness may join them badly.
+	if i := strings.LastIndexByte(reply.Text, ' '); streamed && i > 0 {
+		sendEvent(w, object{"candidates": []object{{"content": object{"role": "model", "parts": []object{{"text": reply.Text[:i]}}}}}})
+		reply.Text = reply.Text[i:]
+	}
 	var parts []object
 	if reply.Text != "" {
 		parts = append(parts, object{"text": reply.Text})
@@ -69,7 +75,7 @@ func encodeGemini(w http.ResponseWriter, request Request, reply Reply) {
 			"candidatesTokenCount": OutputTokens, "totalTokenCount": reply.Tokens + OutputTokens,
 		},
 	}
-	if strings.HasSuffix(request.Path, geminiStream) {
+	if streamed {
 		sendEvent(w, response)
 		return
 	}

@@ -29,5 +29,7 @@ func settingsFile(place harness.Place) string {
 	if place.Scope == harness.ScopeUser {
 		return filepath.Join(userDir(place), "settings.json")
 	}
-	return filepath.Join(place.Project, ".gemini", "settings.json")
+	return projectSettings(place.Project)
 }
+
+func projectSettings(dir string) string { return filepath.Join(dir, ".gemini", "settings.json") }

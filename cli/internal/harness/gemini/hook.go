@@ -4,6 +4,8 @@ package gemini
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf16"
@@ -39,9 +41,17 @@ func Adapter() *harness.Adapter {
 		Limit:       harness.ByteLimit(harness.OwnLimit),
 		PressurePct: pressurePct,
 		Read:        read,
-		// Gemini CLI reads project settings only from the folder that it runs hooks in.
-		Root: func(workDir, _ string, _ func(string) string) string { return workDir },
+		Root:        root,
 	}
+}
+
+// root is the hook's working folder if the entry can have come from there, since
+// Gemini CLI reads project settings from no other.
+func root(workDir, profile string, _ func(string) string) string {
+	if _, err := os.Stat(projectSettings(workDir)); err != nil || filepath.IsAbs(profile) {
+		return ""
+	}
+	return workDir
 }
 
 type input struct {
@@ -63,7 +73,11 @@ func decode(data []byte, _ func(string) string) (harness.Call, error) {
 	if err := json.Unmarshal(data, &in); err != nil {
 		return harness.Call{}, err
 	}
-	return harness.Call{Hook: in.Hook, SessionID: in.SessionID, Cwd: in.Cwd, Transcript: in.Transcript, Signals: in.signals()}, nil
+	// At a resume it names a new stub, and the later hooks name the real file.
+	if in.Source == "resume" {
+		in.Transcript = ""
+	}
+	return harness.Call{Hook: in.Hook, SessionID: in.SessionID, Cwd: in.Cwd, Transcript: in.Transcript, Reply: in.Reply, Signals: in.signals()}, nil
 }
 
 func (in *input) signals() []session.Signal {

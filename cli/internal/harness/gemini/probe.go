@@ -3,6 +3,7 @@ package gemini
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -32,16 +33,9 @@ func Recipe() *probe.Recipe {
 		},
 		Window:         1 << 20,
 		PressureTokens: 450_000,
-		Setup: func(box *probe.Sandbox) error {
-			box.Setenv("GEMINI_API_KEY="+probe.Key, "GOOGLE_GEMINI_BASE_URL="+box.Model.URL, "GEMINI_CLI_NO_RELAUNCH=1")
-			return box.WriteFile(".gemini/settings.json", probeSettings)
-		},
-		Trust: func(_ context.Context, box *probe.Sandbox) error {
-			rules, _ := json.Marshal(map[string]string{box.Project: "TRUST_FOLDER"}) // strings always encode
-			return box.WriteFile(".gemini/trustedFolders.json", string(rules))
-		},
-		Turn:    runTurn,
-		Compact: probe.CompactMidTurn(600_000),
+		Setup:          setup,
+		Turn:           runTurn,
+		Compact:        probe.CompactMidTurn(600_000),
 		Shell: func(command string) standin.ToolCall {
 			input, _ := json.Marshal(map[string]string{"command": command}) // strings always encode
 			return standin.ToolCall{Name: "run_shell_command", Input: input}
@@ -54,11 +48,18 @@ func Recipe() *probe.Recipe {
 			return standin.ToolCall{Name: "mcp_" + server + "_" + tool, Input: input}
 		},
 		Recording: probe.Recording{
-			// A transcript's name holds the minute and the start of the session's id.
-			IDs:     `\d{4}-\d\d-\d\dT\d\d-\d\d-[0-9a-f]{8}`,
+			// The stub that a resume names is called after the current minute.
+			Blank:   `\d{4}-\d\d-\d\dT\d\d-\d\d-[0-9a-f]{8}`,
 			Excerpt: excerpt,
 		},
 	}
+}
+
+// setup trusts the project at once, as Gemini CLI does not start otherwise.
+func setup(box *probe.Sandbox) error {
+	box.Setenv("GEMINI_API_KEY="+probe.Key, "GOOGLE_GEMINI_BASE_URL="+box.Model.URL, "GEMINI_CLI_NO_RELAUNCH=1")
+	rules, _ := json.Marshal(map[string]string{box.Project: "TRUST_FOLDER"}) // strings always encode
+	return errors.Join(box.WriteFile(".gemini/settings.json", probeSettings), box.WriteFile(".gemini/trustedFolders.json", string(rules)))
 }
 
 func runTurn(ctx context.Context, box *probe.Sandbox, turn probe.Turn) (probe.Output, error) {
@@ -77,7 +78,7 @@ func excerpt(line json.RawMessage) json.RawMessage {
 	case json.Unmarshal(line, &r) != nil:
 		return nil
 	case r.Tokens != nil:
-		return probe.Pick(line, "id", "type", "model", "tokens")
+		return probe.Pick(line, "id", "type", "content", "model", "tokens")
 	case r.Set.Messages == nil:
 		return nil
 	}

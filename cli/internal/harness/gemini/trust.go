@@ -27,7 +27,7 @@ type switches struct {
 func check(draft *harness.Draft, install harness.Install) []harness.Finding {
 	place := install.Place
 	findings := harness.Subdirectory("gemini", place)
-	project := switches{path: filepath.Join(place.WorkDir, ".gemini", "settings.json")}
+	project := switches{path: projectSettings(place.WorkDir)}
 	user := switches{path: filepath.Join(userDir(place), "settings.json")}
 	for _, settings := range []*switches{&project, &user} {
 		if err := decodeFile(draft, settings.path, settings); err != nil {
@@ -38,10 +38,10 @@ func check(draft *harness.Draft, install harness.Install) []harness.Finding {
 	if enabled := user.Security.FolderTrust.Enabled; enabled == nil || *enabled {
 		findings = append(findings, untrusted(draft, place)...)
 	}
-	if place.Getenv("GITHUB_SHA") != "" {
+	if place.Getenv("GITHUB_SHA") != "" || place.Getenv("SURFACE") == "Github" {
 		findings = append(findings, harness.Finding{
 			Code: "reduced_environment", Severity: harness.Warning,
-			Message: "With GITHUB_SHA set, Gemini CLI gives hooks only a few variables, and none of Lifeloop's.",
+			Message: "In GitHub Actions, Gemini CLI gives hooks only a few variables, and none of Lifeloop's.",
 			Fix:     `Put the variables that Lifeloop or a client needs in an "env" object on each hook entry.`,
 		})
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
@@ -43,8 +44,33 @@ type history []struct {
 	Content json.RawMessage `json:"content,omitempty"`
 }
 
-func read(_ harness.Call, t harness.Transcript) harness.Reading {
-	return harness.Reading{Usage: lastUsage(t), Compaction: lastCompaction(t)}
+func read(call harness.Call, t harness.Transcript) harness.Reading {
+	return harness.Reading{Usage: lastUsage(t), Compaction: lastCompaction(t), Reply: cleanReply(call.Reply, t)}
+}
+
+// cleanReply finds the last reply as the model gave it. The hook's copy has the
+// streamed chunks joined with spaces, most of them twice, after all that the
+// turn said before.
+func cleanReply(garbled string, t harness.Transcript) string {
+	if garbled == "" {
+		return ""
+	}
+	for line := range transcript.Backward(t, t.Size) {
+		var r struct {
+			Type    string `json:"type"`
+			Content string `json:"content"`
+		}
+		if line.End <= t.Seen {
+			break
+		}
+		if line.Has(`"gemini"`) && json.Unmarshal(line.Text, &r) == nil && r.Type == "gemini" {
+			if strings.Contains(strings.ReplaceAll(garbled, " ", ""), strings.ReplaceAll(r.Content, " ", "")) {
+				return r.Content
+			}
+			break
+		}
+	}
+	return ""
 }
 
 // lastUsage takes the count of the last reply, if the history still ends with
