@@ -2,6 +2,9 @@ package main
 
 import (
 	"context"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,26 +21,34 @@ func newFreezeCommand(app *app) *cobra.Command {
 from source and observed. A MODULE is a folder, such as contract or clients/ccd.`,
 		Example: "  gate freeze\n  gate freeze --base main contract cli",
 		RunE: func(cmd *cobra.Command, modules []string) error {
-			results, err := app.freeze(cmd.Context(), freeze.Options{Base: base, Modules: modules})
+			frozen, err := app.freeze(cmd.Context(), freeze.Options{Base: base, Modules: modules})
 			if err != nil {
 				return err
 			}
-			return app.report(report{Status: check.Overall(results), Results: results})
+			return app.report(frozen)
 		},
 	}
 	cmd.Flags().StringVar(&base, "base", "", "compare with this `revision` in place of the releases")
 	return cmd
 }
 
-func (a *app) freeze(ctx context.Context, options freeze.Options) ([]check.Result, error) {
+func (a *app) freeze(ctx context.Context, options freeze.Options) (report, error) {
 	gate, err := freeze.Open(ctx, a.repo)
 	if err != nil {
-		return nil, err
+		return report{}, err
 	}
 	defer gate.Close()
 	outcome, err := gate.Run(ctx, options)
 	if err != nil && ctx.Err() == nil {
-		return nil, misuse{err}
+		return report{}, misuse{err}
 	}
-	return outcome.Results, err
+	r := report{Status: check.Overall(outcome.Results), Results: outcome.Results, Bumps: map[string]string{}}
+	var bumps []string
+	for _, module := range slices.Sorted(maps.Keys(outcome.Needs)) {
+		if bump := outcome.Needs[module].Bump(gate.History.Latest(module)); r.Status == check.Green && bump != "none" {
+			r.Bumps[module], bumps = bump, append(bumps, module+" needs a "+bump+" bump")
+		}
+	}
+	r.Note = strings.Join(bumps, ", ")
+	return r, err
 }

@@ -13,9 +13,11 @@ import (
 type report struct {
 	Status check.Status `json:"status"`
 	// Verdict is the file that was saved, or revalidated.
-	Verdict string         `json:"verdict,omitempty"`
-	Note    string         `json:"note,omitempty"`
-	Results []check.Result `json:"results"`
+	Verdict string `json:"verdict,omitempty"`
+	Note    string `json:"note,omitempty"`
+	// Bumps maps each module that has changed to the bump that its own changes need.
+	Bumps   map[string]string `json:"bumps,omitempty"`
+	Results []check.Result    `json:"results"`
 }
 
 // report prints the report, and returns its exit code.

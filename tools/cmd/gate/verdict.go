@@ -35,7 +35,7 @@ the tree's digest and the tools' versions. A failure is saved too.`,
 			if v.Dirty {
 				note += "; the tree is dirty, so gate tag will refuse it"
 			}
-			return app.report(report{v.Status, v.File, note, v.Results})
+			return app.report(report{Status: v.Status, Verdict: v.File, Note: note, Results: v.Results})
 		},
 	}
 }
@@ -66,7 +66,7 @@ STILL_GREEN, REOPENED or INCONCLUSIVE. It saves nothing.`,
 				note += ", since which " + strings.Join(drift, " and ") + " changed"
 			}
 			status, results := accepted.Revalidate(now.Results)
-			return app.report(report{status, accepted.File, note, results})
+			return app.report(report{Status: status, Verdict: accepted.File, Note: note, Results: results})
 		},
 	}
 }
@@ -104,6 +104,6 @@ func (a *app) reach(ctx context.Context) (*verdict.Verdict, error) {
 			return nil, err
 		}
 		ready, err := readiness.Run(ctx, a.repo)
-		return append(frozen, ready...), err
+		return append(frozen.Results, ready...), err
 	})
 }

@@ -8,7 +8,10 @@ import (
 )
 
 // One cause can have hundreds of effects, which would bury the other checks.
-const maxFindingsShown = 8
+const (
+	maxFindingsShown = 8
+	maxLinesShown    = 6
+)
 
 // Print writes a table of the results, and then their findings.
 func Print(w io.Writer, results []Result) {
@@ -30,7 +33,11 @@ func PrintFindings(w io.Writer, results []Result) {
 		fmt.Fprintf(w, "\n%s %s: %s\n", r.Status, r.Gate, r.Check)
 		shown := r.Findings[:min(len(r.Findings), maxFindingsShown)]
 		for i, f := range shown {
-			fmt.Fprintf(w, "  %s: %s\n", f.Subject, strings.ReplaceAll(f.Problem, "\n", "\n      "))
+			lines := strings.Split(f.Problem, "\n")
+			if len(lines) > maxLinesShown {
+				lines = append(lines[:maxLinesShown], "...")
+			}
+			fmt.Fprintf(w, "  %s: %s\n", f.Subject, strings.Join(lines, "\n      "))
 			if i == len(shown)-1 || shown[i+1].Remedy != f.Remedy {
 				fmt.Fprintf(w, "    Remedy: %s.\n", f.Remedy)
 			}

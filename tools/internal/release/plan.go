@@ -22,6 +22,22 @@ const (
 	Blocked        // a gate is red or inconclusive
 )
 
+var reasons = [...]string{
+	Unchanged: "unchanged",
+	Edited:    "its files changed",
+	Extended:  "its surface grew",
+	Retired:   "a tombstoned form is gone",
+	Blocked:   "its freeze gate is not green",
+}
+
+// Bump names the least bump from a version that meets the need.
+func (n Need) Bump(current string) string {
+	if n == Retired && semver.Compare(current, "v1") >= 0 {
+		return "major"
+	}
+	return [...]string{Unchanged: "none", Edited: "patch", Extended: "minor", Retired: "minor", Blocked: "blocked"}[n]
+}
+
 // A Step is what a plan says of one module.
 type Step struct {
 	Module  string `json:"module"`
@@ -64,28 +80,17 @@ func (w *Workspace) step(m *Module, current string, need Need, planned map[strin
 			moving = append(moving, sibling)
 		}
 	}
-	step := Step{Module: m.Name, Current: current}
+	step := Step{Module: m.Name, Current: current, Bump: need.Bump(current), Reason: reasons[need]}
 	var err error
 	switch {
 	case need == Blocked:
-		step.Bump, step.Reason = "blocked", "its freeze gate is not green"
 	case len(blocked) > 0:
 		step.Bump, step.Reason = "blocked", "waits for "+strings.Join(blocked, ", ")
 	case current == "":
 		step.Bump, step.Reason = "first", "it has no release"
 		step.Next, err = w.firstVersion(m)
-	case need == Retired && semver.Major(current) != "v0":
-		step.Bump, step.Reason = "major", "a tombstoned form is gone"
-	case need == Retired:
-		step.Bump, step.Reason = "minor", "a tombstoned form is gone"
-	case need == Extended:
-		step.Bump, step.Reason = "minor", "its surface grew"
-	case need == Edited:
-		step.Bump, step.Reason = "patch", "its files changed"
-	case len(moving) > 0:
+	case need == Unchanged && len(moving) > 0:
 		step.Bump, step.Reason = "patch", "follows "+strings.Join(moving, ", ")
-	default:
-		step.Bump, step.Reason = "none", "unchanged"
 	}
 	step.Next = cmp.Or(step.Next, raise(current, step.Bump))
 	return step, err
