@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/lifeloop-dev/lifeloop/clients/ccd/internal/handoff"
+	"github.com/lifeloop-dev/lifeloop/contract"
 )
 
 const asProgram = "LIFELOOP_CCD_TEST_MAIN"
@@ -36,14 +38,20 @@ func newProject(t *testing.T) *handoff.Store {
 	return store
 }
 
-// opening returns a process that records a prompt in a session of its own.
+// opening returns a process that records a prompt in a session of its own. For
+// odd n it carries a payload, and so rewrites the store instead of appending.
 func opening(n int) *exec.Cmd {
 	self, _ := os.Executable()
 	cmd := exec.Command(self, "callback")
+	payloads := []contract.PayloadEnvelope{}
+	if n%2 != 0 {
+		payloads = append(payloads, contract.NewPayload("ccd", "p", "instruction_frame", "a note", contract.PlacementReceiptOnly))
+	}
+	list, _ := json.Marshal(payloads)
 	cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"schema_version":"lifeloop.v0.2","request":{
 		"schema_version":"lifeloop.v0.2","event":"frame.opening","event_id":"e","invocation_id":"i",
 		"adapter_id":"claude","adapter_version":"0.1.0","integration_mode":"native_hook","harness_session_id":"%d",
-		"frame_context":{"frame_id":"f","frame_class":"top_level"},"metadata":{"prompt":"prompt %[1]d"}}}`, n))
+		"frame_context":{"frame_id":"f","frame_class":"top_level"},"metadata":{"prompt":"prompt %[1]d"}},"payloads":%s}`, n, list))
 	return cmd
 }
 

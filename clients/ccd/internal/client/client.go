@@ -69,6 +69,11 @@ func (c *call) handle(incoming []contract.PayloadEnvelope) error {
 	if err != nil {
 		return err
 	}
+	if len(incoming) == 0 {
+		if done, err := c.appendTurn(store); done || err != nil {
+			return err
+		}
+	}
 	var due *handoff.Handoff
 	err = store.Update(func(h *handoff.Handoff) error {
 		if err := c.takeNotes(h, incoming); err != nil {
@@ -83,6 +88,20 @@ func (c *call) handle(incoming []contract.PayloadEnvelope) error {
 		c.handOver(due) // runs git, so not under the lock
 	}
 	return err
+}
+
+// appendTurn is the short way to take a frame's event, where there is only a
+// prompt or a reply to record. It reports whether that was so.
+func (c *call) appendTurn(store *handoff.Store) (done bool, err error) {
+	switch c.request.Event {
+	case contract.EventFrameOpening:
+		return store.Append(c.opened())
+	case contract.EventFrameEnded:
+		if done, err = store.Append(c.closed(c.facts.Reply)); done {
+			c.audit(auditRecord{Action: turnRecorded})
+		}
+	}
+	return done, err
 }
 
 // step returns what the event does to the handoff, or nil for nothing. A step
@@ -130,9 +149,7 @@ func (c *call) pressureObserved(h *handoff.Handoff) bool {
 }
 
 func (c *call) frameOpening(h *handoff.Handoff) bool {
-	if cmp.Or(c.facts.PromptOrigin, contract.OriginUser) == contract.OriginUser {
-		h.OpenTurn(c.turn(), worktree.Branch(c.tree))
-	}
+	h.Apply(c.opened())
 	if session := h.Session(c.session); session.NoteRequest == handoff.NoteDue && c.askForNote() {
 		session.NoteRequest = handoff.NoteAsked
 	}
@@ -140,25 +157,31 @@ func (c *call) frameOpening(h *handoff.Handoff) bool {
 }
 
 func (c *call) frameEnded(h *handoff.Handoff) bool {
-	turn := c.turn()
+	reply := c.facts.Reply
 	if h.Session(c.session).NoteRequest == handoff.NoteAsked {
-		turn.Reply = c.takeNoteFromReply(h)
+		reply = c.takeNoteFromReply(h)
 	}
-	h.CloseTurn(turn, worktree.Branch(c.tree))
-	c.audit(auditRecord{Action: "turn_recorded"})
+	h.Apply(c.closed(reply))
+	c.audit(auditRecord{Action: turnRecorded})
 	return false
 }
 
-func (c *call) turn() handoff.Turn {
-	return handoff.Turn{
-		Session: c.session,
-		Frame:   key(c.request.FrameContext.FrameID),
-		Harness: c.request.AdapterID,
-		At:      c.now,
-		Prompt:  c.facts.Prompt,
-		Reply:   c.facts.Reply,
-		Outcome: string(cmp.Or(c.facts.Outcome, contract.OutcomeCompleted)),
+func (c *call) opened() handoff.Entry {
+	turn := c.turn()
+	if cmp.Or(c.facts.PromptOrigin, contract.OriginUser) == contract.OriginUser {
+		turn.Prompt = c.facts.Prompt
 	}
+	return handoff.Opened(turn, worktree.Branch(c.tree))
+}
+
+func (c *call) closed(reply string) handoff.Entry {
+	turn := c.turn()
+	turn.Reply, turn.Outcome = reply, string(c.facts.Outcome)
+	return handoff.Closed(turn, worktree.Branch(c.tree))
+}
+
+func (c *call) turn() handoff.Turn {
+	return handoff.Turn{Session: c.session, Frame: key(c.request.FrameContext.FrameID), Harness: c.request.AdapterID, At: c.now}
 }
 
 // treeOf returns the worktree that the agent works in. That may be a linked

@@ -193,6 +193,20 @@ func TestIncomingPayloadsAreTakenTogetherOrNotAtAll(t *testing.T) {
 	assert.Empty(t, h.compact())
 }
 
+func TestALongSessionKeepsTheStoreSmall(t *testing.T) {
+	h := newHost(t)
+	for i := range 200 {
+		h.turn(fmt.Sprintf("prompt %d.", i), strings.Repeat("words ", 200))
+	}
+	files, err := filepath.Glob(filepath.Join(os.Getenv("LIFELOOP_STATE_DIR"), "clients/ccd/*/handoff.jsonl"))
+	require.NoError(t, err)
+	require.Len(t, files, 1)
+	info, err := os.Stat(files[0])
+	require.NoError(t, err)
+	assert.Less(t, info.Size(), int64(66<<10))
+	assert.Regexp(t, `(?s)Goal:.*prompt 0\..*prompt 198\..*prompt 199\.`, h.compact())
+}
+
 func TestProfileTakesOverFromCompat(t *testing.T) {
 	profile, err := profiles.Parse([]byte(Profile))
 	require.NoError(t, err)

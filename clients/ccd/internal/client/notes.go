@@ -33,7 +33,7 @@ func (c *call) askForNote() bool {
 		return false
 	}
 	c.instruct("ccd.note_request", body, contract.PlacementPrePromptFrame)
-	c.audit(auditRecord{Action: "note_requested"})
+	c.audit(auditRecord{Action: noteRequested})
 	return true
 }
 
@@ -58,7 +58,7 @@ func (c *call) takeNoteFromReply(h *handoff.Handoff) (rest string) {
 			if h.AddNote(c.now, handoff.Excerpt(note, handoff.MaxNoteBytes)) != nil {
 				break
 			}
-			c.audit(auditRecord{Action: "note_saved"})
+			c.audit(auditRecord{Action: noteSaved})
 			return reply[:at]
 		}
 		at += len(line)
@@ -90,7 +90,7 @@ func (c *call) takeNotes(h *handoff.Handoff, incoming []contract.PayloadEnvelope
 		saved = true
 	}
 	if saved {
-		c.audit(auditRecord{Action: "note_saved"})
+		c.audit(auditRecord{Action: noteSaved})
 	}
 	return nil
 }

@@ -18,6 +18,14 @@ const (
 	unstatedBudget = 8000
 )
 
+// The actions of audit records.
+const (
+	turnRecorded    = "turn_recorded"
+	noteRequested   = "note_requested"
+	noteSaved       = "note_saved"
+	handoffReturned = "handoff_returned"
+)
+
 // An auditRecord says what was done, and holds none of the user's text.
 type auditRecord struct {
 	Action  string `json:"action"`
@@ -64,5 +72,5 @@ func (c *call) handOver(h *handoff.Handoff) {
 		return
 	}
 	c.instruct("ccd.handoff", body, contract.PlacementDeveloperEquivalentFrame, contract.PlacementPrePromptFrame)
-	c.audit(auditRecord{Action: "handoff_returned", Digest: contract.Digest(body), Trimmed: trimmed})
+	c.audit(auditRecord{Action: handoffReturned, Digest: contract.Digest(body), Trimmed: trimmed})
 }

@@ -16,6 +16,8 @@ import (
 
 const version = "0.1.0"
 
+const callbackName = "callback"
+
 // A failure is an error of a command that was called rightly. Any other error
 // is one of usage.
 type failure struct{ error }
@@ -26,6 +28,14 @@ var errReported = errors.New("reported")
 // Run runs one command line and returns its exit code: 0, 1 for a failure, or 2
 // for wrong usage. An old hook line never gives 2, which blocks a turn.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	// Every hook call comes this way, and need not build the other commands.
+	if slices.Equal(args, []string{callbackName}) {
+		if err := callback.Serve(stdin, stdout, client.Handle); err != nil {
+			report(stderr, err)
+			return 1
+		}
+		return 0
+	}
 	root := newRootCommand()
 	root.SetArgs(args)
 	root.SetIn(stdin)
@@ -37,13 +47,17 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	failed, isFailure := errors.AsType[failure](err)
 	if !errors.Is(failed.error, errReported) {
-		fmt.Fprintln(stderr, "lifeloop-ccd:", clientkit.Printable(err.Error()))
+		report(stderr, err)
 	}
 	if isFailure || slices.Contains(args, hostHookName) {
 		return 1
 	}
 	fmt.Fprintf(stderr, "See `%s --help`.\n", cmd.CommandPath())
 	return 2
+}
+
+func report(stderr io.Writer, err error) {
+	fmt.Fprintln(stderr, "lifeloop-ccd:", clientkit.Printable(err.Error()))
 }
 
 func newRootCommand() *cobra.Command {
@@ -84,7 +98,7 @@ func newPrintCommand(name, short, text string) *cobra.Command {
 
 func newCallbackCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "callback",
+		Use:     callbackName,
 		Short:   "Answer one event; Lifeloop runs this",
 		Long:    "Read a dispatch envelope from stdin, and print a callback response.",
 		Example: "  lifeloop event invoke --profile ccd.json --with-response < envelope.json",

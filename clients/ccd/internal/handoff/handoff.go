@@ -37,17 +37,6 @@ type Note struct {
 	Text string    `json:"text"`
 }
 
-// A Turn is one prompt and its reply.
-type Turn struct {
-	Session string    `json:"session"`
-	Frame   string    `json:"frame"`
-	Harness string    `json:"harness"`
-	At      time.Time `json:"at"`
-	Prompt  string    `json:"prompt,omitempty"`
-	Reply   string    `json:"reply,omitempty"`
-	Outcome string    `json:"outcome,omitempty"` // empty while the turn is open
-}
-
 // A Session is what is remembered of one harness session.
 type Session struct {
 	Key         string      `json:"key"`
@@ -104,57 +93,6 @@ func (h *Handoff) AddNote(at time.Time, text string) error {
 		h.changedBy("")
 	}
 	return err
-}
-
-// OpenTurn records a user's prompt. The first becomes the goal, as does the
-// first of a session that begins on another branch.
-func (h *Handoff) OpenTurn(turn Turn, branch string) {
-	turn.Prompt = Excerpt(turn.Prompt, maxPromptBytes)
-	if turn.Prompt == "" {
-		return
-	}
-	newWork := false
-	if session := h.Session(turn.Session); session.FirstPrompt == "" {
-		session.FirstPrompt = turn.Prompt
-		newWork = branch != "" && h.Branch != "" && branch != h.Branch && !h.Goal.At.After(h.lastTurnAt())
-	}
-	if h.Goal.Text == "" || newWork {
-		h.Goal = Note{turn.At, turn.Prompt}
-	}
-	h.record(turn, branch).Prompt = turn.Prompt
-}
-
-// CloseTurn records a reply and an outcome. A turn that the user did not open is
-// kept only if it has a reply.
-func (h *Handoff) CloseTurn(turn Turn, branch string) {
-	turn.Reply = Excerpt(turn.Reply, maxReplyBytes)
-	if turn.Reply == "" && !slices.ContainsFunc(h.Turns, turn.is) {
-		return
-	}
-	kept := h.record(turn, branch)
-	kept.Reply, kept.Outcome = turn.Reply, shorten(turn.Outcome, maxNameBytes)
-}
-
-// record returns the kept turn for a frame, so that an event that comes twice
-// leaves one turn.
-func (h *Handoff) record(turn Turn, branch string) *Turn {
-	h.Branch = branch
-	h.changedBy(turn.Session)
-	if i := slices.IndexFunc(h.Turns, turn.is); i >= 0 {
-		return &h.Turns[i]
-	}
-	added := Turn{Session: turn.Session, Frame: turn.Frame, Harness: shorten(turn.Harness, maxNameBytes), At: turn.At}
-	h.Turns = push(h.Turns, added, maxTurns)
-	return &h.Turns[len(h.Turns)-1]
-}
-
-func (t Turn) is(other Turn) bool { return t.Session == other.Session && t.Frame == other.Frame }
-
-func (h *Handoff) lastTurnAt() time.Time {
-	if len(h.Turns) == 0 {
-		return time.Time{}
-	}
-	return h.Turns[len(h.Turns)-1].At
 }
 
 // changedBy marks every other session as behind.

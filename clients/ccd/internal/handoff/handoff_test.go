@@ -18,7 +18,7 @@ func TestGoal(t *testing.T) {
 	at := 0
 	say := func(session, branch, prompt string) string {
 		at += 2
-		h.OpenTurn(Turn{Session: session, Frame: prompt, At: minute(at), Prompt: prompt}, branch)
+		h.Apply(Opened(Turn{Session: session, Frame: prompt, At: minute(at), Prompt: prompt}, branch))
 		return h.Goal.Text
 	}
 	assert.Equal(t, "importer", say("a", "main", "importer"))
@@ -33,10 +33,10 @@ func TestAFrameIsOneTurn(t *testing.T) {
 	var h Handoff
 	turn := Turn{Session: "s", Frame: "1", Prompt: "ask", Reply: "answer", Outcome: "completed"}
 	for range 2 {
-		h.OpenTurn(turn, "")
-		h.CloseTurn(turn, "")
+		h.Apply(Opened(turn, ""))
+		h.Apply(Closed(turn, ""))
 	}
-	h.CloseTurn(Turn{Session: "s", Frame: "never opened, and silent"}, "")
+	h.Apply(Closed(Turn{Session: "s", Frame: "never opened, and silent"}, ""))
 	assert.Equal(t, []Turn{turn}, h.Turns)
 }
 
@@ -62,8 +62,8 @@ func TestTheStoreIsBounded(t *testing.T) {
 	require.NoError(t, store.Update(func(h *Handoff) error {
 		for i := range 100 {
 			turn := Turn{Session: fmt.Sprint(i), Harness: long, Prompt: long, Reply: long, Outcome: long}
-			h.OpenTurn(turn, "main")
-			h.CloseTurn(turn, "main")
+			h.Apply(Opened(turn, "main"))
+			h.Apply(Closed(turn, "main"))
 			require.NoError(t, h.AddNote(minute(i), fmt.Sprint(i, long)))
 		}
 		return nil

@@ -15,7 +15,7 @@ import (
 )
 
 func TestRender(t *testing.T) {
-	h, err := storeWith(t, read(t, "testdata/stored/handoff-v1.json")).Load()
+	h, err := storeWith(t, read(t, "testdata/stored/handoff-v1.jsonl")).Load()
 	require.NoError(t, err)
 	text, trimmed := h.Render("new", worktree.Status{Branch: "main", Changes: []worktree.Change{{Kind: "new", Path: "csv.go"}}}, 9000)
 	assert.False(t, trimmed)
@@ -51,7 +51,7 @@ func TestTrimmingFollowsThePriorities(t *testing.T) {
 	require.NoError(t, h.AddNote(minute(1), "OLD-NOTE"+filler))
 	require.NoError(t, h.AddNote(minute(2), "NEW-NOTE"+filler))
 	for i, turn := range [][2]string{{"own", "FIRST"}, {"own", "OWN-TURN"}, {"other", "PARALLEL"}} {
-		h.OpenTurn(Turn{Session: turn[0], Frame: fmt.Sprint(i), Prompt: turn[1] + filler}, "")
+		h.Apply(Opened(Turn{Session: turn[0], Frame: fmt.Sprint(i), Prompt: turn[1] + filler}, ""))
 	}
 	want := []string{"GOAL", "NEW-NOTE", "OWN-TURN", "BRANCH", "FIRST", "PARALLEL", "OLD-NOTE"}
 	shown := 0
@@ -75,8 +75,8 @@ func TestRenderKeepsToAnyBudget(t *testing.T) {
 		var tree worktree.Status
 		for i := range rapid.IntRange(1, 12).Draw(t, "turns") {
 			turn := Turn{Frame: fmt.Sprint(i), Prompt: text(), Reply: text()}
-			h.OpenTurn(turn, "")
-			h.CloseTurn(turn, "")
+			h.Apply(Opened(turn, ""))
+			h.Apply(Closed(turn, ""))
 			require.NoError(t, h.AddNote(minute(i), text()))
 			tree.Changes = append(tree.Changes, worktree.Change{Kind: "new", Path: text()})
 		}

@@ -1,7 +1,6 @@
 package handoff
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,10 +20,11 @@ import (
 const ClientID = "ccd"
 
 const (
-	formatVersion = 1
-	fileName      = "handoff.json"
-	maxFileBytes  = 1 << 20
-	lockWait      = 3 * time.Second // inside the profile's timeout
+	fileName       = "handoff.jsonl"
+	maxHeaderBytes = 512
+	rewriteAtBytes = 64 << 10
+	maxFileBytes   = 1 << 20
+	lockWait       = 3 * time.Second // inside the profile's timeout
 )
 
 // Why a stored handoff cannot be used. Either way it is left as it is.
@@ -31,11 +32,6 @@ var (
 	ErrDamaged = errors.New("the handoff is damaged")
 	ErrNewer   = errors.New("the handoff was written by a newer lifeloop-ccd")
 )
-
-type document struct {
-	Version int `json:"version"`
-	Handoff
-}
 
 // A Store holds the handoff of one worktree.
 type Store struct{ dir string }
@@ -61,24 +57,57 @@ func (s *Store) Load() (*Handoff, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data := bytes.NewBuffer(make([]byte, 0, 48<<10)) // a full store in one read
-	if _, err := data.ReadFrom(io.LimitReader(file, maxFileBytes)); err != nil {
+	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	if err != nil {
 		return nil, err
 	}
-	// A field of another type does not stop the decoding, so the version is
-	// known even where a newer format does not fit.
-	var stored document
-	err = json.Unmarshal(data.Bytes(), &stored)
-	if stored.Version > formatVersion {
-		return nil, fmt.Errorf("%w: %s has format %d, and this one reads %d; upgrade it", ErrNewer, s.path(), stored.Version, formatVersion)
+	handoff, err := decode(data)
+	if err == nil && len(data) > maxFileBytes {
+		err = errors.New("it is over 1 MiB")
 	}
-	if err == nil && stored.Version != formatVersion {
-		err = errors.New("it has no version")
+	if errors.Is(err, ErrNewer) {
+		return nil, fmt.Errorf("%w; upgrade to use %s", err, s.path())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w; mend it, or set it aside with `lifeloop-ccd handoff clear`: %s: %w", ErrDamaged, s.path(), err)
 	}
-	return &stored.Handoff, nil
+	return handoff, nil
+}
+
+// Append stores an entry without reading or rewriting the handoff, which keeps
+// an ordinary turn cheap. It reports false if the turn needs [Store.Update].
+func (s *Store) Append(entry Entry) (bool, error) {
+	line, err := json.Marshal(entry)
+	if err != nil {
+		return false, err
+	}
+	unlock, err := s.lock()
+	if err != nil {
+		return false, err
+	}
+	defer unlock()
+	file, err := os.OpenFile(s.path(), os.O_RDWR|os.O_APPEND, 0)
+	if err != nil {
+		return false, nil // Update creates it, or says what is wrong
+	}
+	defer file.Close()
+	if !takesEntry(file, entry.Session) {
+		return false, nil
+	}
+	_, err = file.Write(append(line, '\n'))
+	return err == nil, err
+}
+
+func takesEntry(file *os.File, session string) bool {
+	info, err := file.Stat()
+	if err != nil || info.Size() >= rewriteAtBytes {
+		return false
+	}
+	start, last := make([]byte, maxHeaderBytes), []byte{0}
+	n, _ := file.ReadAt(start, 0) // a failed read fails the checks
+	_, _ = file.ReadAt(last, info.Size()-1)
+	head, err := decodeHeader(start[:n])
+	return err == nil && last[0] == '\n' && !slices.Contains(head.Pressed, session)
 }
 
 // Update changes the handoff under the store's lock. If change fails, nothing
@@ -96,12 +125,12 @@ func (s *Store) Update(change func(*Handoff) error) error {
 	if err := change(handoff); err != nil {
 		return err
 	}
-	data, err := json.Marshal(document{formatVersion, *handoff})
+	data, err := encode(handoff)
 	if err != nil {
 		return err
 	}
 	s.sweep()
-	return clientkit.WriteFile(s.path(), append(data, '\n'))
+	return clientkit.WriteFile(s.path(), data)
 }
 
 // Clear removes the handoff. A damaged one is renamed instead, to keptAs.

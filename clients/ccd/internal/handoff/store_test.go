@@ -3,6 +3,7 @@ package handoff
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,15 +26,55 @@ func read(t *testing.T, path string) string {
 
 func unchanged(*Handoff) error { return nil }
 
+const emptyStore = `{"version":1}` + "\n{}\n"
+
+// TestRender checks what the sample's appended entry adds.
 func TestStoredSampleOpensWhole(t *testing.T) {
-	sample := read(t, "testdata/stored/handoff-v1.json")
-	store := storeWith(t, sample)
+	lines := strings.SplitAfter(read(t, "testdata/stored/handoff-v1.jsonl"), "\n")
+	store := storeWith(t, lines[0]+lines[1])
 	require.NoError(t, store.Update(unchanged))
-	assert.JSONEq(t, sample, read(t, store.path()))
+	assert.Equal(t, lines[0]+lines[1], read(t, store.path()))
+}
+
+func prompt(session, text string) Entry {
+	return Opened(Turn{Session: session, Frame: text, Prompt: text}, "")
+}
+
+func TestAppendDeclines(t *testing.T) {
+	for why, data := range map[string]string{
+		"torn":    emptyStore + `{"sess`,
+		"long":    emptyStore + strings.Repeat("\n", rewriteAtBytes),
+		"pressed": `{"version":1,"pressed":["s"]}` + "\n{}\n",
+		"newer":   `{"version":2}` + "\n{}\n",
+		"empty":   "",
+	} {
+		store := storeWith(t, data)
+		done, err := store.Append(prompt("s", "hello"))
+		require.NoError(t, err)
+		assert.False(t, done, why)
+		assert.Equal(t, data, read(t, store.path()), why)
+	}
+}
+
+func TestAnAppendCutAnywhereLosesOnlyItself(t *testing.T) {
+	store := storeWith(t, emptyStore)
+	var sizes []int
+	for _, text := range []string{"first", "second"} {
+		done, err := store.Append(prompt("s", text))
+		require.NoError(t, err)
+		require.True(t, done)
+		sizes = append(sizes, len(read(t, store.path())))
+	}
+	data := read(t, store.path())
+	for size := sizes[0]; size < sizes[1]; size++ {
+		h, err := decode([]byte(data[:size]))
+		require.NoError(t, err)
+		assert.Equal(t, []Turn{prompt("s", "first").Turn}, h.Turns)
+	}
 }
 
 func TestDamagedStoreIsKept(t *testing.T) {
-	for _, data := range []string{"", `{"version":1,"turns":[{"ses`, "{}", "null", `{"version":1,"turns":3}`, "\x00\x00"} {
+	for _, data := range []string{"", `{"version":1}`, emptyStore[:15], "{}\n{}\n", emptyStore + "torn\n", emptyStore + strings.Repeat(" ", maxFileBytes), "\x00\x00"} {
 		store := storeWith(t, data)
 		require.ErrorIs(t, store.Update(unchanged), ErrDamaged)
 		assert.Equal(t, data, read(t, store.path()))
@@ -46,7 +87,7 @@ func TestDamagedStoreIsKept(t *testing.T) {
 }
 
 func TestNewerStoreIsRefused(t *testing.T) {
-	const data = `{"turns":{"another":"shape"},"version":2}`
+	const data = `{"pressed":{"another":"shape"},"version":2}`
 	store := storeWith(t, data)
 	require.ErrorIs(t, store.Update(unchanged), ErrNewer)
 	_, err := store.Clear()
@@ -55,7 +96,7 @@ func TestNewerStoreIsRefused(t *testing.T) {
 }
 
 func TestClearLeavesNoText(t *testing.T) {
-	store := storeWith(t, `{"version":1}`)
+	store := storeWith(t, emptyStore)
 	require.NoError(t, os.WriteFile(store.path()+".tmp123", []byte("of a killed writer"), 0o600))
 	for range 2 {
 		_, err := store.Clear()

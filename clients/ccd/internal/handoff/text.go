@@ -17,7 +17,8 @@ func Excerpt(text string, limit int) string {
 }
 
 func clean(text string) string {
-	return strings.TrimSpace(clientkit.Printable(clientkit.Redact(strings.ReplaceAll(text, "\r\n", "\n"))))
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	return strings.TrimSpace(clientkit.Printable(clientkit.Redact(text)))
 }
 
 // shorten cuts the middle out of a text, since a request or a conclusion often
