@@ -1,4 +1,4 @@
-.PHONY: build install demo test race lint tidy live evidence bench stress gates release-check
+.PHONY: build install demo test race lint tidy live evidence bench stress gates breaks release-check
 
 # Property tests draw the same cases on every run. RAPID_SEED=0 draws new ones.
 export RAPID_SEED ?= 1
@@ -16,7 +16,7 @@ demo: build ## Replay captured sessions through the real binary and clients
 	@go run ./tools/cmd/demo
 
 test: ## Run every test that needs only Go and git
-	go test work
+	go test -count=1 work
 
 race: ## Run the tests under the race detector
 	go test -race -short work
@@ -42,6 +42,9 @@ stress: ## Run the fault suite; STRESS=-short for the short form
 gates: ## Run the freeze gates and the six v1 gates
 	go run ./tools/cmd/gate freeze
 	go run ./tools/cmd/gate v1
+
+breaks: ## Break a throwaway clone in many ways, and see the gates catch each
+	go test -tags breaks -count=1 -timeout 30m ./tools/internal/breaks
 
 release-check: ## Prove the release archives and tagged installs in throwaway folders
 	scripts/release-check.sh

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/invoke"
-	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/retention"
 	"github.com/lifeloop-dev/lifeloop/contract"
 	"github.com/lifeloop-dev/lifeloop/profiles"
 	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
@@ -58,7 +58,7 @@ func (f *invokeFlags) run(app *app, cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	stateDir, err := app.stateDir()
+	store, err := app.store()
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,8 @@ func (f *invokeFlags) run(app *app, cmd *cobra.Command) error {
 	if err := readDocument(cmd.InOrStdin(), &envelope); err != nil {
 		return err
 	}
-	result, invokeErr := invoke.Run(ledger.Store{Dir: stateDir}, profile, workDir, &envelope)
+	result, invokeErr := invoke.Run(store, profile, workDir, &envelope)
+	retention.StartIfDue(store)
 	switch {
 	case result == nil:
 		return invokeErr

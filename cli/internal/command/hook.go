@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/hook"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/retention"
 )
 
 func newHookCommand(app *app) *cobra.Command {
@@ -34,6 +35,7 @@ LIFELOOP_DEBUG=FILE appends a trace of each call to FILE.`,
 				opts.Store.Dir = os.DevNull
 			}
 			opts.Adapter, opts.In, opts.Out, opts.Err = found.Adapter(), cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
+			opts.Tidy = func() { retention.StartIfDue(opts.Store) }
 			return hook.Run(opts)
 		},
 	}

@@ -38,6 +38,8 @@ type Options struct {
 	Profile string
 	Pin     string
 	Store   ledger.Store
+	// Tidy, if set, is called when a session gets its first receipt.
+	Tidy func()
 
 	In       io.Reader
 	Out, Err io.Writer

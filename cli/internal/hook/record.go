@@ -132,6 +132,9 @@ func (c *call) store() (entries []ledger.Entry, damage string, lost int) {
 			c.notices = append(c.notices, notice{"ledger", "receipts cannot be written: " + err.Error()})
 			fmt.Fprintf(c.Err, "lifeloop: %d receipt(s) could not be written: %s\n", n, screen.Line(err.Error()))
 		}
+		if outcome.First && c.Tidy != nil {
+			c.Tidy()
+		}
 		damage, rest = damage+outcome.Damage, rest[n:]
 	}
 	for _, entry := range entries {

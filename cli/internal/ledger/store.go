@@ -72,6 +72,10 @@ func (s Session) Dir() string { return filepath.Join(s.store.Dir, sessionsFolder
 func (s Session) path(name string) string { return filepath.Join(s.Dir(), name) }
 
 func (s Store) projectDir(project string) string {
+	// A harness and a shell may reach one folder by different links.
+	if resolved, err := filepath.EvalSymlinks(project); err == nil {
+		project = resolved
+	}
 	return filepath.Join(s.Dir, projectsFolder, digest(project))
 }
 

@@ -1,0 +1,106 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// Pruned counts what a prune removed.
+type Pruned struct {
+	Sessions int   `json:"sessions"`
+	Keys     int   `json:"keys"`
+	Bytes    int64 `json:"bytes"`
+}
+
+// Prune removes the sessions and idempotency keys that have not been written
+// to since cutoff. A session goes whole, so that no ledger gets a gap. With
+// dryRun it only counts. It goes on past what it cannot remove.
+func (s Store) Prune(cutoff time.Time, dryRun bool) (Pruned, error) {
+	var pruned Pruned
+	var faults []error
+	list := func(dir ...string) []fs.DirEntry {
+		files, err := os.ReadDir(filepath.Join(append([]string{s.Dir}, dir...)...))
+		if !errors.Is(err, fs.ErrNotExist) {
+			faults = append(faults, err)
+		}
+		return files
+	}
+	remove := func(count *int, lockPath string, paths ...string) {
+		size, old := sizeIfOld(paths, cutoff)
+		if !old {
+			return
+		}
+		if !dryRun {
+			removed, err := removeLocked(lockPath, paths)
+			if faults = append(faults, err); !removed {
+				return
+			}
+		}
+		*count++
+		pruned.Bytes += size
+	}
+	for _, folder := range list(sessionsFolder) {
+		session := Session{s, folder.Name()}
+		remove(&pruned.Sessions, session.path("lock"), session.Dir())
+	}
+	for _, file := range list(keysFolder) {
+		if name, isLock := strings.CutSuffix(file.Name(), ".lock"); isLock {
+			path := filepath.Join(s.Dir, keysFolder, name)
+			remove(&pruned.Keys, path+".lock", path, path+".lock")
+		}
+	}
+	for _, project := range list(projectsFolder) {
+		for _, marker := range list(projectsFolder, project.Name()) {
+			if _, err := os.Stat(Session{s, marker.Name()}.Dir()); !dryRun && errors.Is(err, fs.ErrNotExist) {
+				faults = append(faults, os.Remove(filepath.Join(s.Dir, projectsFolder, project.Name(), marker.Name())))
+			}
+		}
+	}
+	return pruned, errors.Join(faults...)
+}
+
+// sizeIfOld returns the size of the files at or below paths, and whether none
+// has changed since cutoff.
+func sizeIfOld(paths []string, cutoff time.Time) (size int64, old bool) {
+	errRecent := errors.New("recent")
+	for _, path := range paths {
+		err := filepath.Walk(path, func(_ string, info fs.FileInfo, err error) error {
+			switch {
+			case err != nil:
+				return err
+			case !info.ModTime().Before(cutoff):
+				return errRecent
+			case !info.IsDir():
+				size += info.Size()
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return 0, false
+		}
+	}
+	return size, true
+}
+
+// removeLocked leaves alone what another process is using.
+func removeLocked(lockPath string, paths []string) (removed bool, err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), 100*time.Millisecond)
+	defer cancel()
+	unlock, err := lock(ctx, lockPath)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	unlock() // Windows cannot remove an open file
+	for _, path := range paths {
+		err = errors.Join(err, os.RemoveAll(path))
+	}
+	return err == nil, err
+}

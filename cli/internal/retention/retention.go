@@ -1,0 +1,57 @@
+// Package retention bounds the age of what Lifeloop stores, without making any
+// hook call wait for it.
+package retention
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
+)
+
+const (
+	// EnvDays sets how long an idle session is kept; 0 keeps it for ever.
+	EnvDays     = "LIFELOOP_RETENTION_DAYS"
+	defaultDays = 30
+	day         = 24 * time.Hour
+)
+
+// Age returns how long an idle session is kept, or 0 for ever.
+func Age() (time.Duration, error) {
+	setting := os.Getenv(EnvDays)
+	if setting == "" {
+		return defaultDays * day, nil
+	}
+	days, err := strconv.ParseUint(setting, 10, 16)
+	if err != nil {
+		return 0, fmt.Errorf("%s is %q; give a whole number of days, or 0 to keep everything", EnvDays, setting)
+	}
+	return time.Duration(days) * day, nil
+}
+
+// StartIfDue starts "receipt prune" in the background, at most once a day. A
+// failure only delays the prune by a day, so none is reported.
+func StartIfDue(store ledger.Store) {
+	stamp := filepath.Join(store.Dir, "pruned")
+	info, err := os.Stat(stamp)
+	if err == nil && time.Since(info.ModTime()).Abs() < day {
+		return
+	}
+	// A store with no stamp is new, and holds nothing old.
+	if os.WriteFile(stamp, nil, 0o600) != nil || err != nil {
+		return
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return
+	}
+	cmd := exec.Command(self, "receipt", "prune", "--state-dir", store.Dir)
+	cmd.Dir, cmd.SysProcAttr = store.Dir, detached()
+	if cmd.Start() == nil {
+		_ = cmd.Process.Release()
+	}
+}
