@@ -1,7 +1,7 @@
 version: "2"
 run:
   relative-path-mode: cfg
-  build-tags: [live, stress]
+  build-tags: [breaks, live, stress]
   allow-parallel-runners: true
 linters:
   default: standard

@@ -1,0 +1,44 @@
+//go:build breaks
+
+package breaks
+
+var greenCases = []greenCase{
+	{"change outside the module", "contract", "", writing("docs/trial.md", "Text.\n")},
+	{"comment reworded", "contract", "patch", replacing("contract/*.go", `// Package contract`, "// Package contract, which is small,")},
+	{"unexported name changed", "contract", "patch", replacing("contract/*.go", `\bvalidator\b`, "checker")},
+	{"constant added", "contract", "minor", addConstant},
+	{"field added in a new schema", "contract", "minor", func(c *clone) {
+		addMood(c)
+		speakSchema(c)
+		c.replace("contract/*.go", `func \(r \*CallbackResponse\) check\(v validator\) \{`,
+			`$0; if r.Mood != "" && r.SchemaVersion == SchemaVersion { v.fail("mood", "not in this schema") }`)
+	}},
+
+	{"fixture added", "fixtures", "minor", func(c *clone) {
+		name := c.find("fixtures/corpus", validRequest)[0]
+		c.Write(name+".copy.json", c.Read(name))
+	}},
+	{"description reworded", "fixtures", "patch", replacing("fixtures/corpus", `"description": "`, "${0}Now: ")},
+
+	{"package added", "profiles", "minor", writing("profiles/trial/trial.go", "package trial\n")},
+	{"optional profile field added", "profiles", "minor",
+		replacing("profiles/*.go", `type Profile struct \{`, "$0\nLabel string `json:\"label,omitempty\"`")},
+	{"error reworded", "profiles", "patch", replacing("profiles/*.go", `cannot start the client`, "the client would not start")},
+
+	{"flag added", "cli", "minor",
+		replacing("cli/*.go", `requireFlags\(cmd, "host", "profile"\)`, `$0; cmd.Flags().Bool("trial", false, "")`)},
+	{"help, output type and bridge code reworked", "cli", "patch", func(c *clone) {
+		c.replace("cli/*.go", `Short: +"`, "${0}Now: ")
+		c.replace("cli/*.go", `\bmanifestSummary\b`, "adapterRow")
+		c.replace("cli/*/bridge.js", `\bGRACE_MS\b`, "SPARE_MS")
+	}},
+	{"command redirected under a tombstone", "cli", "minor", func(c *clone) {
+		c.replace("cli/*/events.go", `return printJSON\(cmd, (.*)\)`, `return usageError("%d events: use manifest list", len($1))`)
+		c.bury("cli", "lifeloop events", "lifeloop manifest list", "v99.0.0")
+	}},
+
+	{"test added", "clients/ccd", "patch", writing("clients/ccd/cmd/lifeloop-ccd/trial_test.go", "package main\n")},
+	{"output field added", "clients/fixity", "minor",
+		replacing("clients/fixity/internal/command/*.go", "\n.*`json:\"count\"`", "$0\nTrial bool `json:\"trial,omitempty\"`")},
+	{"alias added", "clients/sprint", "minor", replacing("clients/sprint/*.go", `Use: *"status",`, `$0 Aliases: []string{"st"},`)},
+}
