@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"reflect"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -79,9 +80,42 @@ func explain(err error, text []byte) error {
 	source := strings.TrimSpace(lines[min(max(line, 1), len(lines))-1])
 	problem := strings.TrimPrefix(fault.Error(), "toml: ")
 	if key := fault.Key(); len(key) > 0 {
+		if strings.HasPrefix(problem, "cannot decode") { // the rest names Go types
+			problem = "want " + shapeOf(key)
+		}
 		problem = fmt.Sprintf("invalid field `%s`: %s", strings.Join(key, "."), problem)
 	}
 	return fmt.Errorf("line %d: %s\n  %.76s", line, problem, source)
+}
+
+// shapeOf says what the field at a key holds.
+func shapeOf(key []string) string {
+	t := reflect.TypeFor[Packet]()
+	for _, name := range key {
+		if t.Kind() == reflect.Slice {
+			t = t.Elem()
+		}
+		if t.Kind() != reflect.Struct {
+			break
+		}
+		for field := range t.Fields() {
+			if tag, _, _ := strings.Cut(field.Tag.Get("toml"), ","); tag == name {
+				t = field.Type
+				break
+			}
+		}
+	}
+	switch t.Kind() {
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "a list"
+	case reflect.Struct:
+		return "a table"
+	}
+	return "a whole number"
 }
 
 // Format returns the packet as TOML.

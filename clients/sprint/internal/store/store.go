@@ -28,7 +28,7 @@ const (
 	formatVersion = 1
 	snapshotFile  = "snapshot.json"
 	lockFile      = "lock"
-	lockWait      = 3 * time.Second
+	lockWait      = 30 * time.Second
 )
 
 // A Store is one project's sprints.
@@ -63,8 +63,12 @@ func (s *Store) load() (snapshot, error) {
 		return snapshot{}, err
 	}
 	var latest snapshot
-	if json.Unmarshal(data, &latest) != nil || latest.Format != formatVersion {
-		latest = snapshot{} // the logs will tell if the format is a newer one
+	err = json.Unmarshal(data, &latest)
+	if latest.Format > formatVersion {
+		return snapshot{}, s.tooNew(latest.Format)
+	}
+	if err != nil {
+		latest = snapshot{}
 	}
 	caughtUp, err := s.replay(latest)
 	if errors.Is(err, errShort) {
