@@ -85,7 +85,7 @@ func Update(ctx context.Context, dir string, change func(*Store) error) error {
 }
 
 // save writes in the order that makes a kill between two files harmless. The top
-// list goes first, so a reversed correction is never told again. Sessions go
+// list goes first, so a reversed correction is no longer told. Sessions go
 // last, so a signal is at worst told twice.
 func (s *Store) save() error {
 	if _, err := os.Stat(s.topPath()); s.topChanged || err != nil {

@@ -87,6 +87,11 @@ func TestFixes(t *testing.T) {
 	}
 }
 
+func TestRepetitiveTextFinishes(t *testing.T) {
+	assert.Empty(t, Corrections("never "+strings.Repeat("use any ", 55)))
+	assert.Empty(t, Errors(strings.Repeat("`a: ", 8000)))
+}
+
 func TestAnyTextGivesBoundedFindings(t *testing.T) {
 	vocabulary := strings.FieldsFunc(fillers+"|"+conditions+"|use|not|no|we|do|pnpm|npm|is|fine|stop|ing|should|our|prefer|fixed|by|Error:|error|,|:|.|`|\"|é|\n",
 		func(r rune) bool { return r == '|' })
@@ -101,4 +106,13 @@ func TestAnyTextGivesBoundedFindings(t *testing.T) {
 			require.LessOrEqual(t, len(report.Text), maxText)
 		}
 	})
+}
+
+func BenchmarkLongestPrompt(b *testing.B) {
+	prompt := strings.Repeat("Please look at the parser, and add a test for the empty case. ", 500)
+	for b.Loop() {
+		Corrections(prompt)
+		Errors(prompt)
+		Fixes(prompt)
+	}
 }

@@ -94,7 +94,7 @@ func Error(message string) Report {
 func Fixes(text string) []Report {
 	var found []Report
 	for sentence := range prose(text) {
-		if len(found) == maxReports || len(sentence) > maxText || strings.HasSuffix(sentence, "?") {
+		if len(found) == maxReports || len(sentence) > maxText || strings.HasSuffix(sentence, "?") || !mayClaimFix(sentence) {
 			continue
 		}
 		if w := split(sentence); claimsFix(w) && !w.contains("not|never|nothing|neither|can|could|should|would|might|may|will|if|maybe|probably|usually") {
@@ -102,6 +102,12 @@ func Fixes(text string) []Report {
 		}
 	}
 	return found
+}
+
+// mayClaimFix spares most sentences of a long reply the cost of splitting.
+func mayClaimFix(sentence string) bool {
+	lower := strings.ToLower(sentence)
+	return strings.Contains(lower, "fix") || strings.Contains(lower, "sol") || strings.Contains(lower, "trick")
 }
 
 func claimsFix(w words) bool {

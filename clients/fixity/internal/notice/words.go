@@ -35,21 +35,35 @@ func (w words) first() string {
 // after returns what follows the first of the phrases, separated by "|", that w
 // starts with.
 func (w words) after(phrases string) (rest words, ok bool) {
-	if len(w) == 0 || !strings.Contains(phrases, w[0]) {
-		return w, false
-	}
-next:
-	for phrase := range strings.SplitSeq(phrases, "|") {
-		rest = w
-		for word := range strings.SplitSeq(phrase, " ") {
-			if rest.first() != word {
-				continue next
-			}
-			rest = rest[1:]
+	for at := 0; len(w) > 0; {
+		// Searching for the first word passes over most phrases at once.
+		found := strings.Index(phrases[at:], w[0])
+		if found < 0 {
+			break
 		}
-		return rest, true
+		at += found
+		phrase, _, more := strings.Cut(phrases[at:], "|")
+		if at == 0 || phrases[at-1] == '|' {
+			if rest, ok := w.afterPhrase(phrase); ok {
+				return rest, true
+			}
+		}
+		if !more {
+			break
+		}
+		at += len(phrase) + len("|")
 	}
 	return w, false
+}
+
+func (w words) afterPhrase(phrase string) (rest words, ok bool) {
+	for word := range strings.SplitSeq(phrase, " ") {
+		if w.first() != word {
+			return nil, false
+		}
+		w = w[1:]
+	}
+	return w, true
 }
 
 // skip drops any run of the phrases from the start.
@@ -104,8 +118,10 @@ func (w words) topic() Topic {
 			continue
 		}
 		// After "use", "any" alone is TypeScript's.
-		if word == "any" && light && w[i+1:].skip("type|again").topic() == "" {
-			return "any"
+		if word == "any" && light {
+			if next := w[i+1:].first(); next == "" || emptyWords.has(next) && !list(" new more existing ").has(next) || prepositions.has(next) && next != "of" {
+				return "any"
+			}
 		}
 		if !emptyWords.has(word) {
 			stems = append(stems, stem(word))
