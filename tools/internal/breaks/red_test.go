@@ -96,7 +96,7 @@ var redCases = []redCase{
 	{"optional output renamed", "freeze cli", "JSON output", "commit",
 		replacing("cli/internal/command/*.go", `json:"commit`, `json:"revision`)},
 	{"hook command changed", "freeze cli", "rendered hooks", "--host codex",
-		replacing("cli/internal/harness/*.go", `"--profile"`, `"--profile=", "--profile"`)},
+		replacing("profiles/asset/*.go", `"--pin", v.Pin`, `"--pin="+v.Pin`)},
 	{"bridge version changed", "freeze cli", "hook calls", "--host open",
 		replacing("cli/internal/harness/bridge", `lifeloop\.bridge\.v1`, "lifeloop.bridge.v2")},
 	{"bridge field renamed", "freeze cli", "bridge fields", "parent",

@@ -1,0 +1,21 @@
+package check
+
+import (
+	"io"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestNothingUncheckedIsGreen(t *testing.T) {
+	green := Judge("g", "c", "", nil, nil)
+	unchecked := Judge("g", "c", "", nil, io.EOF)
+	red := Judge("g", "c", "", []Finding{{Subject: "s"}}, io.EOF)
+	unreleased := Result{Status: Unreleased}
+
+	assert.Equal(t, Inconclusive, Overall(nil))
+	assert.Equal(t, Inconclusive, Overall([]Result{green, unchecked}))
+	assert.Equal(t, Red, Overall([]Result{green, unchecked, red}))
+	assert.Equal(t, Green, Overall([]Result{unreleased, green}))
+	assert.Equal(t, Unreleased, Overall([]Result{unreleased}))
+}
