@@ -1,0 +1,95 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"log"
+	"strings"
+
+	"github.com/lifeloop-dev/lifeloop/contract"
+)
+
+// benchClients times a frame's opening with each real client, on a store that
+// was filled through the client's own commands.
+func benchClients(dir string, rounds int) {
+	floor := newProject(dir).floor()
+	fresh := newProject(dir).client("fixity", "Fixity, empty store")
+	fixity := newProject(dir).client("fixity", "Fixity, 10,000 signals")
+	fillFixity(fixity.in)
+	ccd := newProject(dir).client("ccd", "CCD, full store")
+	fillCCD(ccd.in)
+	sprint := newProject(dir).client("sprint", "Sprint, 10,000 operations")
+	fillSprint(sprint.in)
+	for _, s := range []*subject{fixity, ccd, sprint} {
+		s.in.settle(s)
+	}
+
+	interleave(rounds, floor, fresh, fixity, ccd, sprint)
+	atMost("Fixity / floor", fixity.median()/floor.median(), 2.5)
+	atMost("Fixity, full / empty", fixity.median()/fresh.median(), 2)
+	atMost("CCD / floor", ccd.median()/floor.median(), 2.5)
+	atMost("Sprint / floor", sprint.median()/floor.median(), 3)
+}
+
+// client returns whole turns, of which the opening is timed.
+func (p *project) client(id, name string) *subject {
+	p.write("profile.json", string(p.run(nil, "lifeloop-"+id, "profile")))
+	return &subject{name: name, in: p, argv: hookCommand("claude"), input: func() []byte {
+		if p.turns > 0 {
+			p.run(p.input("StopFailure", ""), hookCommand("claude")...)
+		}
+		return p.nextPrompt()
+	}}
+}
+
+// settle takes turns until the client has said all that its store gave it to say.
+func (p *project) settle(s *subject) {
+	said := len(p.run(p.input("SessionStart", ""), s.argv...))
+	for output := p.run(s.input(), s.argv...); len(output) > 0; output = p.run(s.input(), s.argv...) {
+		said += len(output)
+	}
+	if said == 0 {
+		log.Fatalf("%s: the client had nothing to say, so its store was not filled", s.name)
+	}
+}
+
+func fillFixity(p *project) {
+	corrections := make([]string, 10_000)
+	for i := range corrections {
+		corrections[i] = fmt.Sprintf("use new%d, not old%d", i, i)
+	}
+	for range 2 { // a signal counts once it recurs
+		p.run(p.envelope(opening, "fixity.experience", corrections...), "lifeloop-fixity", "callback")
+	}
+}
+
+func fillCCD(p *project) {
+	long := strings.Repeat("some words ", 350)
+	for i := range 16 {
+		p.turns++
+		p.run(p.input("UserPromptSubmit", long), hookCommand("claude")...)
+		p.run(p.input("Stop", ""), hookCommand("claude")...)
+		p.run(nil, "lifeloop-ccd", "handoff", "write", fmt.Sprint(i, long))
+	}
+}
+
+func fillSprint(p *project) {
+	packet := `schema_version = "lifeloop.sprint.packet.v1"
+id = "bench"
+version = 1
+deliverable = "A toggle"
+out_of_scope = ["The rest"]
+write_boundary = ["src/"]
+stop_conditions = ["It needs a new dependency"]
+budget = { turns = 1_000_000, tokens = 1_000_000_000_000, repairs = 1 }
+`
+	for i := range 3 {
+		packet += fmt.Sprintf("[[predicates]]\nid = 'p%d'\nclaim = 'It works'\ncommand = 'src/check %d'\nruntime_path = 'src'\nexpected_evidence = 'Exit 0'\n", i, i)
+	}
+	p.write("sprint.toml", packet)
+	p.run(nil, "lifeloop-sprint", "freeze", "--dispatch")
+	for range 10_000 {
+		p.run(p.envelope(contract.EventFrameEnding, ""), "lifeloop-sprint", "callback")
+	}
+}
