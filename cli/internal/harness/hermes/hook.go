@@ -118,9 +118,10 @@ func (e *extra) signals(hook string) []session.Signal {
 			signal.Source = contract.SourceResume
 		}
 	case hook == "post_llm_call":
-		signal = session.Signal{Kind: session.Ending, ID: e.TurnID, Reply: string(e.Reply)}
+		// Only this hook has the reply. It does not fire for a turn that was cut short.
+		signal = session.Signal{Kind: session.Close, ID: e.TurnID, Reply: string(e.Reply)}
 	case hook == "on_session_end":
-		// Quitting sends one more, with no turn id.
+		// It repeats the end of a turn that had a reply, and quitting sends one with no id.
 		signal = session.Signal{Kind: session.Close, ID: e.TurnID, Echo: e.TurnID == "", Outcome: e.turnOutcome()}
 	case hook == "on_session_finalize":
 		signal = session.Signal{Kind: session.End}

@@ -35,7 +35,7 @@ var signalTests = []struct {
 	{"pre_llm_call", `"turn_id": "t", "user_message": "Hi.", "is_first_turn": true`, session.Signal{Kind: session.Open, ID: "t", Prompt: "Hi."}},
 	{"pre_llm_call", `"is_first_turn": false, "user_message": null, "conversation_history": null`, session.Signal{Kind: session.Open, Source: contract.SourceResume}},
 	{"pre_llm_call", `"user_message": [{"text": "A"}, {"image_url": {"url": "data:"}}, 1, {"text": "B"}]`, session.Signal{Kind: session.Open, Prompt: "A\nB"}},
-	{"post_llm_call", `"turn_id": "t", "assistant_response": "Done."`, session.Signal{Kind: session.Ending, ID: "t", Reply: "Done."}},
+	{"post_llm_call", `"turn_id": "t", "assistant_response": "Done."`, session.Signal{Kind: session.Close, ID: "t", Reply: "Done."}},
 	{"on_session_end", `"turn_id": "t", "completed": true`, session.Signal{Kind: session.Close, ID: "t", Outcome: contract.OutcomeCompleted}},
 	{"on_session_end", `"turn_id": "t", "completed": false`, session.Signal{Kind: session.Close, ID: "t", Outcome: contract.OutcomeFailed}},
 	{"on_session_end", `"completed": false, "interrupted": true`, session.Signal{Kind: session.Close, Echo: true, Outcome: contract.OutcomeInterrupted}},
