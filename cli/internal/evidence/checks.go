@@ -57,6 +57,9 @@ func (r *Record) checkMarker(marker string, steps ...string) error {
 }
 
 func (r *Record) checkFrames() error {
+	if len(r.Steps) == 0 {
+		return errors.New("no turn was run")
+	}
 	for _, step := range r.Steps {
 		if _, ok := r.frameLanded(step.Name); step.Prompt != "" && !ok {
 			return fmt.Errorf("it is not once and whole in the request of step %s", step.Name)

@@ -3,6 +3,7 @@ package evidence
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -109,10 +110,10 @@ func (j *judge) explanation(f Finding) (string, bool) {
 		if known.Capability != f.Name {
 			continue
 		}
-		fallsShort := known.PreviousSupport == f.Claimed && known.CurrentSupport == f.Seen &&
-			strings.Contains(known.Evidence, j.record.HarnessVersion)
-		heldBelow := known.PreviousSupport == f.Seen && known.CurrentSupport == f.Claimed &&
-			f.Seen != contract.SupportUnavailable && f.Claimed != contract.SupportNative
+		versions := regexp.MustCompile(`\d+\.\d+\.\d+`).FindAllString(known.Evidence, -1)
+		thisVersion := slices.Contains(versions, j.record.HarnessVersion)
+		fallsShort := thisVersion && known.PreviousSupport == f.Claimed && known.CurrentSupport == f.Seen
+		heldBelow := (thisVersion || len(versions) == 0) && known.PreviousSupport == f.Seen && known.CurrentSupport == f.Claimed
 		if fallsShort || heldBelow {
 			return known.Evidence, true
 		}

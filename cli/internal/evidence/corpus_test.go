@@ -1,0 +1,120 @@
+package evidence_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/mod/semver"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/evidence"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/registry"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/probe"
+	"github.com/lifeloop-dev/lifeloop/contract"
+)
+
+const corpus = "../../../fixtures/corpus/evidence"
+
+// recordsOf returns an adapter's evidence, the newest harness version first.
+func recordsOf(t *testing.T, id string) []*evidence.Record {
+	t.Helper()
+	files, err := filepath.Glob(filepath.Join(corpus, id, "*.json"))
+	require.NoError(t, err)
+	var records []*evidence.Record
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		require.NoError(t, err)
+		record, err := evidence.Decode(data)
+		require.NoError(t, err, file)
+		require.Equal(t, filepath.Join(corpus, record.AdapterID, record.HarnessVersion+".json"), file)
+		records = append(records, record)
+	}
+	slices.SortFunc(records, func(a, b *evidence.Record) int { return semver.Compare("v"+b.HarnessVersion, "v"+a.HarnessVersion) })
+	return records
+}
+
+func eachRecord(t *testing.T, test func(*testing.T, *evidence.Record)) {
+	for _, id := range registry.IDs() {
+		for _, record := range recordsOf(t, id) {
+			t.Run(id+"-"+record.HarnessVersion, func(t *testing.T) { test(t, record) })
+		}
+	}
+}
+
+func TestManifestsMatchEvidence(t *testing.T) {
+	for _, adapter := range contract.Adapters() {
+		manifest := adapter.Manifest
+		t.Run(manifest.AdapterID, func(t *testing.T) {
+			records := recordsOf(t, manifest.AdapterID)
+			require.Equal(t, len(records) > 0, adapter.Conformance == contract.ConformanceV1,
+				"an adapter is v1_conformance exactly when it has live evidence")
+			if len(records) == 0 {
+				assert.True(t, manifest.Renewal == nil && manifest.SessionRename == nil && manifest.ApprovalSurface == nil,
+					"with no evidence, renewal, rename and approval stay unevaluated")
+			}
+			for _, record := range records {
+				claims := record.Claims(&manifest)
+				for _, finding := range slices.Concat(record.Checks(), claims) {
+					assert.NotEqual(t, evidence.Fail, finding.Verdict, "%s: %+v", record.HarnessVersion, finding)
+				}
+				if record == records[0] {
+					assertNoExcess(t, claims)
+					continue
+				}
+				for _, known := range manifest.KnownDegradations {
+					shown := slices.ContainsFunc(claims, func(f evidence.Finding) bool {
+						return f.Name == known.Capability && f.Seen == known.CurrentSupport
+					})
+					assert.True(t, shown || !strings.Contains(known.Evidence, record.HarnessVersion),
+						"%s does not show the degradation %+v", record.HarnessVersion, known)
+				}
+			}
+		})
+	}
+}
+
+// assertNoExcess keeps a known degradation from excusing a claim that not even
+// the newest version shows.
+func assertNoExcess(t *testing.T, claims []evidence.Finding) {
+	t.Helper()
+	strength := []contract.Support{
+		contract.SupportUnavailable, contract.SupportManual, contract.SupportPartial,
+		contract.SupportSynthesized, contract.SupportNative,
+	}
+	for _, claim := range claims {
+		if claim.Verdict == evidence.Known {
+			assert.Less(t, slices.Index(strength, claim.Claimed), slices.Index(strength, claim.Seen), claim.Name)
+		}
+	}
+}
+
+func TestEvidenceIsSanitized(t *testing.T) {
+	leaks := map[string]*regexp.Regexp{
+		"a machine path": regexp.MustCompile(`(^|[\s"'=:(])/(tmp|root|home|Users|var|usr|opt|private|work|mnt)/|[A-Z]:\\\\|lifeloop-probe-\d|node_modules`),
+		"an address":     regexp.MustCompile(`127\.0\.0\.1|localhost`),
+		"a key":          regexp.MustCompile(`(?i)` + probe.Key + `|\bsk-\w|bearer |api_?key`),
+		"prompt text":    regexp.MustCompile(`(?i)\byou are\b|\byour task\b|<environment_context|<session_context|<system-reminder>`),
+	}
+	// No text of ours is this long, and every harness's prompt is.
+	longText := regexp.MustCompile(`(?m)^.{700,}$`)
+	eachRecord(t, func(t *testing.T, record *evidence.Record) {
+		data, err := record.Encode()
+		require.NoError(t, err)
+		for name, leak := range leaks {
+			assert.Empty(t, leak.FindAllString(string(data), 3), "it holds %s", name)
+		}
+		for _, line := range longText.FindAllString(string(data), -1) {
+			assert.Contains(t, line, evidence.MarkerPrefix)
+		}
+		for call := range record.Calls() {
+			for _, receipt := range call.Receipts {
+				assert.NoError(t, contract.Validate(&receipt))
+			}
+		}
+	})
+}

@@ -1,0 +1,98 @@
+package evidence_test
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/evidence"
+	"github.com/lifeloop-dev/lifeloop/contract"
+)
+
+func failures(record *evidence.Record, manifest *contract.AdapterManifest) []string {
+	var names []string
+	for _, finding := range slices.Concat(record.Checks(), record.Claims(manifest)) {
+		if finding.Verdict == evidence.Fail {
+			names = append(names, finding.Name)
+		}
+	}
+	return names
+}
+
+func TestWrongClaimsFail(t *testing.T) {
+	type manifest = contract.AdapterManifest
+	native := contract.SupportNative
+	for want, change := range map[string]func(*manifest){
+		"context_pressure":  func(m *manifest) { m.ContextPressure.Support = native },
+		"context.compacted": func(m *manifest) { delete(m.LifecycleEvents, contract.EventContextCompacted) },
+		"supervisor.tick": func(m *manifest) {
+			m.LifecycleEvents[contract.EventSupervisorTick] = contract.EventClaim{Support: native}
+		},
+		"placement.pre_frame_leading": func(m *manifest) {
+			m.Placement[contract.ManifestPreFrameLeading] = contract.PlacementClaim{Support: native}
+		},
+		"placement.max_bytes":             func(m *manifest) { *m.Placement[contract.ManifestPreSession].MaxBytes = 20_000 },
+		"session_identity.harness_run_id": func(m *manifest) { m.SessionIdentity.HarnessRunID = native },
+		"renewal":                         func(m *manifest) { m.Renewal = &contract.RenewalClaim{} },
+		"session_rename":                  func(m *manifest) { m.SessionRename = &contract.Claim{Support: native} },
+		"approval_surface":                func(m *manifest) { m.ApprovalSurface = &contract.Claim{Support: native} },
+	} {
+		adapter, _ := contract.LookupAdapter("codex")
+		change(&adapter.Manifest)
+		assert.Equal(t, []string{want}, failures(recordsOf(t, "codex")[0], &adapter.Manifest))
+	}
+}
+
+func TestDegradationCoversOnlyItsVersion(t *testing.T) {
+	adapter, _ := contract.LookupAdapter("codex")
+	records := recordsOf(t, "codex")
+	oldest := records[len(records)-1]
+	require.Empty(t, failures(oldest, &adapter.Manifest))
+	oldest.HarnessVersion = "0.200.0"
+	assert.Equal(t, []string{"context.compacted", "session.ending", "session.ended"}, failures(oldest, &adapter.Manifest))
+}
+
+func TestBrokenRunsFail(t *testing.T) {
+	type record = evidence.Record
+	markers := func(r *record, step int) *[]evidence.Landing { return &r.Steps[step].Requests[0].Markers }
+	for want, change := range map[string]func(*record){
+		"control run":                func(r *record) { r.Control.Markers = 1 },
+		"payload at start":           func(r *record) { (*markers(r, 0))[0].Whole = false },
+		"payload after a resume":     func(r *record) { *markers(r, 1) = append(*markers(r, 1), (*markers(r, 1))[0]) },
+		"payload at each frame":      func(r *record) { *markers(r, 2) = nil },
+		"payload after a compaction": func(r *record) { r.Steps[3].Requests, r.Steps[4].Requests = nil, nil },
+		"event stream":               func(r *record) { r.Steps[0].Calls = r.Steps[0].Calls[1:] },
+		"hook calls":                 func(r *record) { r.Steps[1].Calls[0].ExitCode = 1 },
+		"receipts":                   func(r *record) { r.Steps[1].Calls[1].Receipts = nil },
+		"context_pressure":           func(r *record) { r.Steps[1].ReportedTokens += 1000 },
+		"placement.max_bytes":        func(r *record) { r.Cap.RenderedBytes = 0 },
+	} {
+		adapter, _ := contract.LookupAdapter("codex")
+		record := recordsOf(t, "codex")[0]
+		change(record)
+		assert.Contains(t, failures(record, &adapter.Manifest), want)
+	}
+}
+
+func TestEmptyRecordPassesNoCheck(t *testing.T) {
+	for _, finding := range new(evidence.Record).Checks() {
+		assert.Equal(t, evidence.Fail, finding.Verdict, finding.Name)
+	}
+}
+
+func TestStoredFormat(t *testing.T) {
+	data, err := os.ReadFile("testdata/stored/evidence-v1.json")
+	require.NoError(t, err)
+	record, err := evidence.Decode(data)
+	require.NoError(t, err)
+	again, err := record.Encode()
+	require.NoError(t, err)
+	assert.JSONEq(t, string(data), string(again))
+
+	_, err = evidence.Decode([]byte(strings.Replace(string(data), "evidence.v1", "evidence.v2", 1)))
+	assert.ErrorContains(t, err, `schema_version "lifeloop.evidence.v2"; this Lifeloop reads`)
+}
