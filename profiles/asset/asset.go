@@ -48,6 +48,9 @@ type Entry struct {
 	// Timeout is zero where the entry states none.
 	Timeout time.Duration
 
+	// Matcher is the condition on the entry's group, as [Layout.Entries] found
+	// it. Merge writes none, and keeps one that is there.
+	Matcher string
 	// Group and Index are the entry's place, as [Layout.Entries] found it: its
 	// group in the hook's list, and itself in the group. Without groups, Group
 	// is zero and Index counts in the hook's list.

@@ -46,9 +46,7 @@ func (e jsonEditor) entries(text []byte) ([]Entry, error) {
 			for i, handler := range itemsOf(member(group.value, "hooks")) {
 				if command := literal(handler.value, "command"); command.Kind() == '"' {
 					entry := Entry{Hook: hook.key, Command: command.String(), Group: g, Index: i}
-					if name := literal(handler.value, "name"); name.Kind() == '"' {
-						entry.Name = name.String()
-					}
+					entry.Name, entry.Matcher = stringAt(handler.value, "name"), stringAt(group.value, "matcher")
 					if timeout := literal(handler.value, "timeout"); timeout.Kind() == '0' {
 						entry.Timeout = time.Duration(timeout.Float() * float64(e.TimeoutUnit))
 					}
@@ -67,6 +65,14 @@ func literal(object *hujson.Value, key string) hujson.Literal {
 		return text
 	}
 	return nil
+}
+
+// stringAt returns the string under a key, or "".
+func stringAt(object *hujson.Value, key string) string {
+	if text := literal(object, key); text.Kind() == '"' {
+		return text.String()
+	}
+	return ""
 }
 
 func (e jsonEditor) handler(entry Entry) jsonHandler {
@@ -94,7 +100,7 @@ func (e jsonEditor) add(text []byte, entry Entry) ([]byte, error) {
 }
 
 func isVacant(group item) bool {
-	return literal(group.value, "lifeloop").String() == "vacant" && len(itemsOf(member(group.value, "hooks"))) == 0
+	return stringAt(group.value, "lifeloop") == "vacant" && len(itemsOf(member(group.value, "hooks"))) == 0
 }
 
 // locate returns the values from the root down to an entry's handler.

@@ -47,6 +47,13 @@ func (a attached) checkConfig(earlier []attached) []harness.Finding {
 	attachment := a.subject.Attach(a.host, a.Place, base)
 	findings := slices.Concat(
 		a.checkDrift(attachment), preview.MissingPrograms(a.host.ID, attachment), preview.Negotiate(a.host.ID, "", attachment))
+	if i := slices.IndexFunc(a.Entries, func(e asset.Entry) bool { return e.Matcher != "" && e.Matcher != "*" }); i >= 0 {
+		findings = append(findings, harness.Finding{
+			Code: "entry_narrowed", Severity: harness.Warning,
+			Message: fmt.Sprintf("The entry for %s has the matcher %q, so it misses the other calls of that hook.", a.Entries[i].Hook, a.Entries[i].Matcher),
+			Fix:     "Move it to a group with no matcher.",
+		})
+	}
 	// Two in one file are drift, which a preview mends.
 	if i := slices.IndexFunc(earlier, func(b attached) bool { return b.File != a.File && b.subject.Same(a.subject) }); i >= 0 {
 		findings = append(findings, harness.Finding{

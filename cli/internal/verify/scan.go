@@ -55,7 +55,7 @@ func scan(path string, read func([]byte) harness.Record, waiting []*delivery) er
 func judge(record harness.Record, open []*delivery) {
 	for _, text := range record.Injected {
 		for start := strings.Index(text, renderedStart); start >= 0; start = strings.Index(text, renderedStart) {
-			claim(text[start:], open)
+			claim(text[start:], record.Shortened, open)
 			text = text[start+len(renderedStart):]
 		}
 	}
@@ -69,7 +69,7 @@ func judge(record harness.Record, open []*delivery) {
 
 // claim gives a text that starts as a rendered string to the latest delivery
 // that it fits, so that one copy never vouches for two deliveries.
-func claim(text string, open []*delivery) {
+func claim(text string, shortened bool, open []*delivery) {
 	var id string
 	_ = json.NewDecoder(strings.NewReader(text[len(renderedStart):])).Decode(&id) // if it is cut, no id matches
 	var rendered json.RawMessage
@@ -81,7 +81,7 @@ func claim(text string, open []*delivery) {
 		case !broken && digest == d.entry.RenderedDigest:
 			d.verdict = Whole
 			return
-		case broken && slices.Contains(d.payloadIDs, id):
+		case (broken || shortened) && slices.Contains(d.payloadIDs, id):
 			d.verdict, d.reason = Cut, "the harness gave the model only part of the text"
 			return
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/registry"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/receipts"
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
 
@@ -51,6 +52,33 @@ type delivery struct {
 
 // Delivers reports whether a receipt put a payload in the model's context.
 func Delivers(entry ledger.Entry) bool { return entry.RenderedDigest != "" }
+
+// Each checks the deliveries that a query selects, a session at a time.
+func Each(query *receipts.Query, visit func(Result) error) error {
+	var session []ledger.Entry
+	flush := func() error {
+		for _, result := range Check(session) {
+			if err := visit(result); err != nil {
+				return err
+			}
+		}
+		session = nil
+		return nil
+	}
+	err := query.Each(func(entry *ledger.Entry) (err error) {
+		if len(session) > 0 && session[0].Receipt.HarnessSessionID != entry.Receipt.HarnessSessionID {
+			err = flush()
+		}
+		if Delivers(*entry) {
+			session = append(session, *entry)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return flush()
+}
 
 // Check returns a result for each entry that [Delivers], in order. It reads each
 // transcript once, and only the stretches that follow a delivery.

@@ -1,8 +1,10 @@
 package claude
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
 	"github.com/lifeloop-dev/lifeloop/profiles/asset"
@@ -10,6 +12,9 @@ import (
 
 func check(draft *harness.Draft, install harness.Install) []harness.Finding {
 	findings := harness.Subdirectory("claude", install.Place)
+	if err := checkToolHooks(draft, install.File); err != nil {
+		findings = append(findings, harness.Unreadable(install.File, err))
+	}
 	if path := disablingFile(draft, install.Place); path != "" {
 		findings = append(findings, harness.Finding{
 			Code: "hooks_disabled", Severity: harness.Broken,
@@ -25,6 +30,25 @@ func check(draft *harness.Draft, install harness.Install) []harness.Finding {
 		})
 	}
 	return findings
+}
+
+// checkToolHooks finds a malformed PreToolUse hook. Rather than run without a
+// guard on its tools, Claude Code then drops the whole file.
+func checkToolHooks(draft *harness.Draft, path string) error {
+	type handler struct{ Type, Command string }
+	var settings struct {
+		Hooks struct{ PreToolUse []struct{ Hooks []handler } }
+	}
+	malformed := !decodeFile(draft, path, &settings)
+	for _, group := range settings.Hooks.PreToolUse {
+		malformed = malformed || group.Hooks == nil || slices.ContainsFunc(group.Hooks, func(h handler) bool {
+			return h.Type == "" || h.Type == "command" && h.Command == ""
+		})
+	}
+	if malformed {
+		return errors.New(`each item of PreToolUse must be like {"hooks": [{"type": "command", "command": "..."}]}`)
+	}
+	return nil
 }
 
 // disablingFile returns the settings file that switches all hooks off, if any.

@@ -3,6 +3,7 @@ package codex
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -57,6 +58,10 @@ func check(draft *harness.Draft, install harness.Install) []harness.Finding {
 	trusted := user.Projects[main].TrustLevel == "trusted"
 
 	var findings []harness.Finding
+	// Only a git work tree leads Codex up from the folder that it starts in.
+	if tree, _ := clientkit.Locate(place.WorkDir); tree == place.WorkDir {
+		findings = harness.Subdirectory("codex", place)
+	}
 	switchFile, on := userFile, user.Features.Hooks
 	projectFile := filepath.Join(place.Project, ".codex", "config.toml")
 	if own, err := readSettings(draft, projectFile); err == nil && trusted && own.Features.Hooks != nil {
@@ -112,6 +117,13 @@ func checkHooks(draft *harness.Draft, install harness.Install, user settings, us
 	for _, entry := range install.Entries {
 		key := fmt.Sprintf("%s:%s:%d:%d", path, snakeCase(entry.Hook), entry.Group, entry.Index)
 		digest := file.digest(entry)
+		if limit := file.Hooks[entry.Hook][entry.Group].Hooks[entry.Index].contextLimit(entry.Hook); limit > 0 && limit < defaultContextLimit {
+			findings = append(findings, harness.Finding{
+				Code: "limit_lowered", Severity: harness.Broken,
+				Message: fmt.Sprintf("Codex cuts injected text at %d bytes at %s, and Lifeloop sends up to %d.", 4*limit, entry.Hook, 4*defaultContextLimit),
+				Fix:     `Take "additionalContextLimit" out of that entry, and trust it again.`,
+			})
+		}
 		switch state, listed := user.Hooks.State[key]; {
 		case state.Enabled != nil && !*state.Enabled:
 			off = append(off, entry.Hook)
@@ -167,11 +179,25 @@ type handler struct {
 	Type         string  `json:"type"`
 }
 
+// Codex counts injected text in tokens of four bytes.
+const defaultContextLimit = 2500
+
+// contextLimit is the limit that holds at a hook, where 0 is none.
+func (h handler) contextLimit(hook string) uint64 {
+	if h.ContextLimit == nil || !slices.Contains([]string{"SessionStart", "UserPromptSubmit", "SubagentStart"}, hook) {
+		return defaultContextLimit
+	}
+	return *h.ContextLimit
+}
+
 // readHooks refuses what makes Codex drop the whole file.
 func readHooks(draft *harness.Draft, path string) (*hooks, error) {
 	data, err := draft.Read(path)
 	if err != nil {
 		return nil, err
+	}
+	if bytes.HasPrefix(data, []byte("\ufeff")) {
+		return nil, errors.New("it starts with a byte order mark, so save it as UTF-8 without one")
 	}
 	var keys map[string]json.RawMessage
 	if err := json.Unmarshal(data, &keys); err != nil {
@@ -198,7 +224,7 @@ func (h *hooks) digest(entry asset.Entry) string {
 		timeout = max(1, min(*own.Timeout, longest))
 	}
 	own.Timeout = &timeout
-	if own.ContextLimit != nil && *own.ContextLimit == 2500 {
+	if own.contextLimit(entry.Hook) == defaultContextLimit {
 		own.ContextLimit = nil
 	}
 	if slices.Contains([]string{"UserPromptSubmit", "Stop", "Interrupt"}, entry.Hook) {

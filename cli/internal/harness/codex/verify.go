@@ -2,6 +2,7 @@ package codex
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
@@ -28,6 +29,7 @@ func Record(line []byte) harness.Record {
 	case r.Payload.Role == "developer":
 		for _, part := range r.Payload.Content {
 			record.Injected = append(record.Injected, part.Text)
+			record.Shortened = record.Shortened || strings.HasPrefix(part.Text, "Warning: truncated")
 		}
 	}
 	return record
