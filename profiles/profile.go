@@ -68,6 +68,10 @@ type Profile struct {
 	// percent, or less where the harness compacts earlier.
 	PressurePct    uint64 `json:"pressure_pct,omitempty"`
 	PressureTokens uint64 `json:"pressure_tokens,omitempty"`
+	// ReceiptKinds, if set, keeps receipt.emitted to the receipts that carry a
+	// payload of one of these kinds, which spares other hook calls a second
+	// start of the client.
+	ReceiptKinds []string `json:"receipt_kinds,omitempty"`
 	// May lists the directives that the client may give.
 	May []contract.Action `json:"may,omitempty"`
 

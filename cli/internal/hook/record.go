@@ -108,7 +108,11 @@ func (c *call) record(ctx context.Context) {
 	if !c.profile.Subscribes(contract.EventReceiptEmitted) {
 		return
 	}
+	awaited := func(p contract.PayloadReceipt) bool { return slices.Contains(c.profile.ReceiptKinds, p.PayloadKind) }
 	for _, entry := range stored {
+		if len(c.profile.ReceiptKinds) > 0 && !slices.ContainsFunc(entry.Receipt.PayloadReceipts, awaited) {
+			continue
+		}
 		request := c.request(c.ownEvent(contract.EventReceiptEmitted), contract.Facts{Receipt: &entry.Receipt})
 		request.HarnessSessionID = entry.Receipt.HarnessSessionID
 		_, err := c.connect().Call(ctx, &contract.DispatchEnvelope{SchemaVersion: contract.SchemaVersion, Request: *request})
