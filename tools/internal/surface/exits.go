@@ -147,7 +147,16 @@ func commandLines(c describe.Command) [][]string {
 		line := strings.Join(argv, " ")
 		repeated := seen[line]
 		seen[line] = true
-		return repeated
+		return repeated || endless(c, argv)
+	})
+}
+
+// endless reports whether a command line runs until it is interrupted, and so
+// has no exit code to compare. By convention such a switch is --follow or --watch.
+func endless(c describe.Command, argv []string) bool {
+	return slices.ContainsFunc(c.Flags, func(flag describe.Flag) bool {
+		given := slices.Contains(argv, "--"+flag.Name) || slices.Contains(argv, "-"+flag.Shorthand)
+		return given && (flag.Name == "follow" || flag.Name == "watch")
 	})
 }
 

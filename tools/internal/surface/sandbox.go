@@ -1,6 +1,7 @@
 package surface
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -58,7 +59,7 @@ func (s *sandbox) run(ctx context.Context, input []byte, argv ...string) (run, e
 	}
 	defer stdin.Close()
 
-	ctx, cancel := context.WithTimeout(ctx, hangLimit)
+	ctx, cancel := context.WithTimeoutCause(ctx, hangLimit, fmt.Errorf("it was still running after %s", hangLimit))
 	defer cancel()
 	var stdout, stderr strings.Builder
 	cmd := exec.CommandContext(ctx, s.bin.program(argv[0]), argv[1:]...)
@@ -66,7 +67,7 @@ func (s *sandbox) run(ctx context.Context, input []byte, argv ...string) (run, e
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, &stdout, &stderr
 	err = cmd.Run()
 	if _, exited := errors.AsType[*exec.ExitError](err); ctx.Err() != nil || err != nil && !exited {
-		return run{}, fmt.Errorf("%s: %w", strings.Join(argv, " "), errors.Join(ctx.Err(), err))
+		return run{}, fmt.Errorf("%s: %w", strings.Join(argv, " "), cmp.Or(context.Cause(ctx), err))
 	}
 	offset, err := stdin.Seek(0, io.SeekCurrent)
 	neutral := strings.NewReplacer(s.dir, neutralRoot, s.bin.dir, neutralRoot+"/bin")
