@@ -16,6 +16,7 @@ import (
 const (
 	kindPacket   = "sprint.packet"
 	kindDispatch = "sprint.dispatch"
+	kindReminder = "sprint.reminder" // a dispatch again, which needs no receipt
 	kindNotice   = "sprint.notice"
 	kindInbox    = "sprint.inbox"
 	inboxPrefix  = "inbox-"
@@ -33,7 +34,7 @@ func (c *call) brief() (*contract.CallbackResponse, error) {
 }
 
 func (c *call) openTurn() (*contract.CallbackResponse, error) {
-	state, err := c.gateway.Store.State()
+	state, err := c.meter()
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +93,11 @@ func (o *outgoing) addWork(s *machine.State, withDispatch bool, packetPlacements
 	}
 	o.add("packet", kindPacket, brief, packetPlacements...)
 	if withDispatch {
-		o.add(s.Outbox.ID, kindDispatch, dispatch, contract.PlacementPrePromptFrame)
+		kind := kindDispatch
+		if s.Outbox.Sent != "" {
+			kind = kindReminder
+		}
+		o.add(s.Outbox.ID, kind, dispatch, contract.PlacementPrePromptFrame)
 	}
 }
 

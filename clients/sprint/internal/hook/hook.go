@@ -50,6 +50,8 @@ func (c Client) Handle(ctx context.Context, envelope *contract.DispatchEnvelope)
 		answer = (*call).openTurn
 	case contract.EventFrameEnding:
 		answer = (*call).endTurn
+	case contract.EventSessionEnding:
+		answer = (*call).endSession
 	case contract.EventSupervisorTick:
 		answer = (*call).tick
 	case contract.EventReceiptEmitted:
@@ -73,18 +75,22 @@ func (c Client) Handle(ctx context.Context, envelope *contract.DispatchEnvelope)
 
 // record commits what Lifeloop saw. The sprint may have moved on meanwhile,
 // which is nobody's fault, so a refusal only counts as no change.
-func (c *call) record(op machine.Op) (changed bool, err error) {
+func (c *call) record(op machine.Op) (gateway.Result, error) {
 	op.Actor = host()
 	result, err := c.gateway.Do(c.ctx, gateway.Request{Op: op})
 	if _, refused := errors.AsType[*machine.Refusal](err); refused {
-		return false, nil
+		return gateway.Result{}, nil
 	}
-	return result.Changed, err
+	return result, err
 }
 
 func host() machine.Actor { return machine.Actor{Role: machine.Host, Name: "lifeloop"} }
 
-// eventKey is a short name for the event, whatever the length of its id.
 func (c *call) eventKey() string {
-	return contract.Digest(c.request.HarnessSessionID + "\x00" + c.request.EventID)[len("sha256:"):][:16]
+	return shortKey(c.request.HarnessSessionID + "\x00" + c.request.EventID)
 }
+
+func (c *call) sessionKey() string { return shortKey(c.request.HarnessSessionID) }
+
+// shortKey keeps an id from outside, of any length, from growing the state.
+func shortKey(id string) string { return contract.Digest(id)[len("sha256:"):][:16] }

@@ -70,6 +70,7 @@ func TestProfileIsValid(t *testing.T) {
 	profile, err := profiles.Parse([]byte(Profile))
 	require.NoError(t, err)
 	assert.Equal(t, gateway.ClientID, profile.ID)
+	assert.Equal(t, []string{kindDispatch, kindInbox}, profile.ReceiptKinds)
 }
 
 func TestReplayUntilDelivered(t *testing.T) {
@@ -118,4 +119,13 @@ func TestATurnCountsOnce(t *testing.T) {
 	state := f.state()
 	assert.Equal(t, machine.Spent{Dispatches: 1, Turns: 2, Tokens: 1200}, state.Spent)
 	assert.Contains(t, turnNotice(&state), "budget of tokens is spent")
+}
+
+func TestALateFigureMetersTheLastTurn(t *testing.T) {
+	f := dispatched(t, packettest.New("p"))
+	f.send(contract.EventFrameEnding, "a", contract.Facts{Outcome: contract.OutcomeInterrupted})
+	late := contract.Facts{Pressure: &contract.PressureObservation{TotalTokens: new(uint64(600))}}
+	f.send(contract.EventFrameOpening, "b", late)
+	f.send(contract.EventSessionEnding, "c", late)
+	assert.Equal(t, machine.Spent{Dispatches: 1, Turns: 1, Tokens: 600}, f.state().Spent)
 }

@@ -21,10 +21,7 @@ func (c *call) endTurn() (*contract.CallbackResponse, error) {
 	if err != nil || !state.Working() {
 		return nil, err
 	}
-	turn := machine.Op{Kind: machine.RecordTurn, Event: c.eventKey(), Outside: state.Strays}
-	if pressure := c.facts.Pressure; pressure != nil && pressure.TotalTokens != nil {
-		turn.Tokens = int64(*pressure.TotalTokens)
-	}
+	turn := machine.Op{Kind: machine.RecordTurn, Event: c.eventKey(), Session: c.sessionKey(), Tokens: c.tokens(), Outside: state.Strays}
 	var gitErr error
 	// Only a turn that the agent ended itself can be continued.
 	if c.facts.Outcome == contract.OutcomeCompleted || c.facts.Outcome == "" {
@@ -35,7 +32,7 @@ func (c *call) endTurn() (*contract.CallbackResponse, error) {
 			turn.Outside = strays
 		}
 	}
-	counted, err := c.record(turn)
+	result, err := c.record(turn)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +40,7 @@ func (c *call) endTurn() (*contract.CallbackResponse, error) {
 		return nil, fmt.Errorf("the write boundary was not checked: %w", gitErr)
 	}
 	isNew := func(path string) bool { return !slices.Contains(state.Strays, path) }
-	if !counted || !slices.ContainsFunc(turn.Outside, isNew) {
+	if !result.Changed || !slices.ContainsFunc(turn.Outside, isNew) {
 		return nil, nil
 	}
 	response := contract.NewResponse()
@@ -53,4 +50,31 @@ func (c *call) endTurn() (*contract.CallbackResponse, error) {
 			"Undo the changes that you made there, and leave anyone else's alone. If the work needs them, report BLOCKED.",
 			strings.Join(state.Frozen.Packet.WriteBoundary, ", "), turn.Outside),
 	})
+}
+
+// tokens returns the size of the context, or 0 if it is not known.
+func (c *call) tokens() int64 {
+	if pressure := c.facts.Pressure; pressure != nil && pressure.TotalTokens != nil {
+		return int64(*pressure.TotalTokens)
+	}
+	return 0
+}
+
+// meter returns the state, once the session's last turn has its tokens. Some
+// harnesses write that figure only after the turn's end has been reported.
+func (c *call) meter() (machine.State, error) {
+	state, err := c.gateway.Store.State()
+	if err != nil || state.Unmetered != c.sessionKey() || c.tokens() == 0 {
+		return state, err
+	}
+	result, err := c.record(machine.Op{Kind: machine.MeterTurn, Session: c.sessionKey(), Tokens: c.tokens()})
+	if result.Changed {
+		state = result.State
+	}
+	return state, err
+}
+
+func (c *call) endSession() (*contract.CallbackResponse, error) {
+	_, err := c.meter()
+	return nil, err
 }

@@ -105,6 +105,8 @@ func ruleFor(kind Kind) (rule, bool) {
 		return within(resume, Root)
 	case RecordTurn:
 		return within(recordTurn, Host)
+	case MeterTurn:
+		return within(meterTurn, Host)
 	case InboxAdd:
 		return opening(inboxAdd, Root)
 	case InboxAck:

@@ -39,23 +39,6 @@ func resume(s *State, _ *Op) error {
 	return nil
 }
 
-func recordTurn(s *State, op *Op) error {
-	const maxTurnTokens = 1 << 40 // so that sums cannot overflow
-	if err := cmp.Or(s.Project.countOnce(op), s.requireWorking()); err != nil {
-		return err
-	}
-	if op.Tokens < 0 || op.Tokens > maxTurnTokens {
-		return refuse(Invalid, "%d is no count of tokens", op.Tokens)
-	}
-	s.Spent.Turns++
-	s.Spent.Tokens += op.Tokens
-	if op.Tokens == 0 {
-		s.Spent.Unmetered++
-	}
-	s.Strays = op.Outside
-	return nil
-}
-
 func (p *Project) countOnce(op *Op) error {
 	switch {
 	case op.Event == "":

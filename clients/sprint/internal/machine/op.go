@@ -23,6 +23,7 @@ const (
 	Heartbeat           Kind = "HEARTBEAT"
 	Resume              Kind = "RESUME"
 	RecordTurn          Kind = "RECORD_TURN"
+	MeterTurn           Kind = "METER_TURN"
 	InboxAdd            Kind = "INBOX_ADD"
 	InboxAck            Kind = "INBOX_ACK"
 	StripBaseline       Kind = "STRIP_BASELINE"
@@ -86,6 +87,8 @@ type Op struct {
 
 	// Event identifies a heartbeat or a turn, so that it counts once.
 	Event string `json:"event,omitempty"`
+	// Session identifies the session that a turn was in.
+	Session string `json:"session,omitempty"`
 	// Tokens is a turn's cost, or 0 if the harness gave no figure.
 	Tokens int64 `json:"tokens,omitempty"`
 	// Messages lists the inbox messages that were delivered.

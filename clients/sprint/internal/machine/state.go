@@ -27,6 +27,8 @@ type State struct {
 	// Outbox holds the current dispatch. There is one work tree, so one is enough.
 	Outbox Dispatch `json:"outbox,omitzero"`
 	Spent  Spent    `json:"spent,omitzero"`
+	// Unmetered is the session of the last turn, while that lacks its tokens.
+	Unmetered string `json:"unmetered,omitempty"`
 	// Strays are the paths outside the boundary at the last turn's end.
 	Strays []string `json:"strays,omitempty"`
 

@@ -29,7 +29,7 @@ func (g *generator) next(s State) Op {
 	if g.chance(22) {
 		kind = pick(g, Freeze, Revise, PrepareRoute, RecordRouteSent, CaptureCompleteDiff, StageReport, ReportRecovery,
 			Verify, AckRouteResult, AckRouteResult, PrepareFinalization, AckFinalization, CreateSuccessor, Revalidate, Heartbeat, Heartbeat,
-			Resume, RecordTurn, InboxAdd, InboxAck, StripBaseline, StripRun, StripDecide)
+			Resume, RecordTurn, MeterTurn, InboxAdd, InboxAck, StripBaseline, StripRun, StripDecide)
 	}
 	op := g.request(kind, s)
 	if g.chance(20) {
@@ -106,9 +106,9 @@ func (g *generator) request(kind Kind, s State) Op {
 		op.Actor, op.Decision = person, DecideRemove
 	case PrepareFinalization:
 		op.Settlement = pick(g, "", "", SettleAccept, SettleRevise)
-	case Heartbeat, RecordTurn:
-		op.Actor, op.Event = host, fmt.Sprint(len(g.past))
-		op.Failure, op.Tokens = pick(g, "", "down", "down", "down"), g.Int64N(1200)
+	case Heartbeat, RecordTurn, MeterTurn:
+		op.Actor, op.Event, op.Session = host, fmt.Sprint(len(g.past)), "session"
+		op.Failure, op.Tokens = pick(g, "", "down", "down", "down"), pick(g, 0, g.Int64N(1200))
 	case InboxAck:
 		op.Actor, op.Messages = host, []int{s.Project.LastMessage}
 	}

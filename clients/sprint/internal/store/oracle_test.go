@@ -54,12 +54,11 @@ func green(run Run) bool {
 // paused says whether two ticks in a row have seen one failure since the last resume.
 func paused(ops []Op) bool {
 	ops, _ = since(ops, Resume)
-	before, tick := ops, last(ops, Heartbeat)
+	after, tick := since(ops, Heartbeat)
 	if tick == nil {
 		return false
 	}
-	after, _ := since(ops, Heartbeat)
-	previous := last(before[:len(ops)-len(after)-1], Heartbeat)
+	previous := last(ops[:len(ops)-len(after)-1], Heartbeat)
 	return previous != nil && tick.Failure != "" && tick.Failure == previous.Failure
 }
 
@@ -127,6 +126,9 @@ func (o *oracle) allows(op Op) bool {
 		return root && o.accepted != nil && ran(o.accepted)
 	case Heartbeat, RecordTurn, InboxAck:
 		return role == Host
+	case MeterTurn:
+		turn := last(o.ops, RecordTurn, MeterTurn)
+		return role == Host && turn != nil && turn.Tokens == 0
 	case Resume:
 		return root && working && paused(o.ops)
 	case InboxAdd:
@@ -144,7 +146,7 @@ func (o *oracle) allows(op Op) bool {
 func (o *oracle) withinBudget(p *packet.Packet, isRepair bool) bool {
 	var tokens, repairs int64
 	for _, op := range o.ops {
-		if op.Kind == RecordTurn {
+		if op.Kind == RecordTurn || op.Kind == MeterTurn {
 			tokens += op.Tokens
 		}
 		if op.Kind == PrepareRoute && op.Dispatch != "" {
