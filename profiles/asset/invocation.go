@@ -1,7 +1,6 @@
 package asset
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -43,36 +42,34 @@ func (v Invocation) String() string {
 	return strings.Join(args, " ")
 }
 
-const (
-	guardStart = "command -v "
-	guardEnd   = "|| exit 0; "
-
-	missingNotice = `{"systemMessage":"Lifeloop is not installed, so its hooks are off."}`
-)
+const missingNotice = `{"systemMessage":"Lifeloop is not installed, so its hooks are off."}`
 
 // Guarded returns the command line inside a guard for a shell. The guard turns
 // every failure into exit 1, which no harness reads as "block", and a missing
 // program into silence, or with notice set into a systemMessage for the user.
 func (v Invocation) Guarded(notice bool) string {
-	guard := guardStart + quote(v.Bin) + " >/dev/null "
+	return guard(v.Bin, notice) + v.String() + " || exit 1"
+}
+
+func guard(bin string, notice bool) string {
+	test := "command -v " + quote(bin) + " >/dev/null "
 	if notice {
-		// Not a { } group, which fish lacks: Codex uses the account's own shell.
-		guard += "|| ! echo " + quote(missingNotice) + " "
+		// Not a { } group, which fish lacks: some harnesses use the account's own shell.
+		test += "|| ! echo " + quote(missingNotice) + " "
 	}
-	return guard + guardEnd + v.String() + " || exit 1"
+	return test + "|| exit 0; "
 }
 
 // ParseInvocation recognizes a command that runs the hook and nothing else,
 // whether it was rendered here or written by hand.
 func ParseInvocation(command string) (Invocation, bool) {
 	words, err := shellquote.Split(command)
+	if err == nil && len(words) > 2 {
+		command = strings.TrimPrefix(strings.TrimPrefix(command, guard(words[2], false)), guard(words[2], true))
+		words, err = shellquote.Split(command)
+	}
 	if err != nil {
 		return Invocation{}, false
-	}
-	if strings.HasPrefix(command, guardStart) {
-		// The guard's third word is the program, which may look like anything.
-		words = words[min(3, len(words)):]
-		words = words[slices.Index(words, "0;")+1:]
 	}
 	if n := len(words) - 3; n > 0 && strings.Join(words[n:], " ") == "|| exit 1" {
 		words = words[:n]

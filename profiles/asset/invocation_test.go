@@ -43,7 +43,8 @@ func TestParseInvocationByHand(t *testing.T) {
 		`lifeloop hook --host claude --profile`:                          false,
 		`other hook --host claude`:                                       false,
 		`command -v lint && lint`:                                        false,
-		`echo "unclosed`:                                                 false,
+		`command -v a; mine; exit 0; lifeloop hook --host a --profile b`: false,
+		`echo "unclosed`: false,
 	} {
 		_, ok := asset.ParseInvocation(command)
 		assert.Equal(t, want, ok, command)

@@ -97,9 +97,8 @@ func (d *document) requireStandard(comments bool) error {
 	standard := d.root.Clone()
 	standard.Standardize() // turns both into spaces
 	for i, c := range standard.Pack()[:len(d.text)] {
-		if c != d.text[i] && !comments {
-			what := map[bool]string{true: "trailing comma", false: "comment"}[d.text[i] == ',']
-			return d.notAllowed(i, what)
+		if !comments && c != d.text[i] && d.text[i] == '/' {
+			return d.notAllowed(i, "comment")
 		}
 	}
 	for value := range d.root.All() {

@@ -77,7 +77,7 @@ By default it prints the files that change, as JSON.`,
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.hosts, "host", nil, "`harness` to install in; may be repeated")
 	flags.StringArrayVar(&f.profiles, "profile", nil, "profile `file` or built-in id; may be repeated")
-	flags.StringVar(&f.scope, "scope", "", "`whose` settings: project, local or user (default\nproject, where the harness has it)")
+	flags.StringVar(&f.scope, "scope", "", "`scope` of the settings: project, local or user\n(default project, where the harness has it)")
 	flags.StringVar(&f.mode, "mode", "", "integration `mode` (default the manifest's first)")
 	flags.StringVar(&f.bin, "bin", "lifeloop", "`program` that the hooks run")
 	flags.BoolVar(&f.remove, "remove", false, "take the profile out")

@@ -5,12 +5,12 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/registry"
-	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/preview"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/verify"
 )
@@ -75,7 +75,7 @@ type attached struct {
 // Examine reports on each harness and profile that applies to the working folder.
 func Examine(ctx context.Context, opts Options) *Report {
 	report := &Report{Harnesses: []Harness{}, Findings: []harness.Finding{}}
-	stateDirs := []string{opts.StateDir}
+	stores := map[string]*state{opts.StateDir: openState(opts.StateDir)}
 	var versions []<-chan versionCheck
 	for _, host := range opts.Hosts {
 		found, findings := discover(host, opts.Place)
@@ -85,16 +85,16 @@ func Examine(ctx context.Context, opts Options) *Report {
 		versions = append(versions, checkVersion(ctx, host))
 		section := Harness{ID: host.ID, Installs: []Install{}, Findings: append([]harness.Finding{}, findings...)}
 		for i, a := range found {
-			store := ledger.Store{Dir: cmp.Or(a.Invocation.StateDir, opts.StateDir)}
-			if !slices.Contains(stateDirs, store.Dir) {
-				stateDirs = append(stateDirs, store.Dir)
+			dir := cmp.Or(a.Invocation.StateDir, opts.StateDir)
+			if stores[dir] == nil {
+				stores[dir] = openState(dir)
 			}
-			section.Installs = append(section.Installs, a.examine(found[:i], store, opts.Now))
+			section.Installs = append(section.Installs, a.examine(found[:i], stores[dir], opts.Now))
 		}
 		report.Harnesses = append(report.Harnesses, section)
 	}
-	for _, dir := range stateDirs {
-		report.Findings = append(report.Findings, checkLedger(ledger.Store{Dir: dir}, opts.Place.WorkDir)...)
+	for _, dir := range slices.Sorted(maps.Keys(stores)) {
+		report.Findings = append(report.Findings, checkLedger(stores[dir], opts.Place.WorkDir)...)
 	}
 	for i, pending := range versions {
 		version, section := <-pending, &report.Harnesses[i]
@@ -112,7 +112,7 @@ func Examine(ctx context.Context, opts Options) *Report {
 	return report
 }
 
-func (a attached) examine(earlier []attached, store ledger.Store, now time.Time) Install {
+func (a attached) examine(earlier []attached, store *state, now time.Time) Install {
 	config := a.checkConfig(earlier)
 	trust := append(a.host.Config().Check(&harness.Draft{}, a.Install), a.checkSwitch()...)
 	install := Install{

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/kballard/go-shellquote"
 
@@ -18,13 +19,40 @@ const (
 	checkedLines    = 200
 )
 
+// A state is a state folder whose listings are each made once, since one costs
+// more than all else that doctor does.
+type state struct {
+	ledger.Store
+	listed map[string][]ledger.Session
+}
+
+func openState(dir string) *state {
+	return &state{ledger.Store{Dir: dir}, map[string][]ledger.Session{}}
+}
+
+// sessions lists those of a folder's project, or with no folder all of them.
+func (s *state) sessions(dir string) (sessions []ledger.Session, err error) {
+	sessions, ok := s.listed[dir]
+	switch {
+	case ok:
+	case dir == "":
+		sessions, err = s.Sessions()
+	default:
+		sessions, err = s.SessionsAround(dir)
+	}
+	if err == nil {
+		s.listed[dir] = sessions
+	}
+	return slices.Clone(sessions), err
+}
+
 // checkLedger finds a state folder that takes no receipts, or has lost some.
-func checkLedger(store ledger.Store, workDir string) []harness.Finding {
+func checkLedger(store *state, workDir string) []harness.Finding {
 	// Any session's folder will do to find the one that holds them all.
 	if finding, bad := checkWritable(filepath.Dir(store.Session("", "").Dir())); bad {
 		return []harness.Finding{finding}
 	}
-	sessions, err := store.SessionsAround(workDir)
+	sessions, err := store.sessions(workDir)
 	if err != nil {
 		return []harness.Finding{{
 			Code: "ledger_damaged", Severity: harness.Broken,

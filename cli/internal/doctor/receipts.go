@@ -26,7 +26,7 @@ const (
 )
 
 // checkReceipts fills in what real sessions have shown.
-func (a attached) checkReceipts(install *Install, store ledger.Store, now time.Time) {
+func (a attached) checkReceipts(install *Install, store *state, now time.Time) {
 	entries := a.recent(store)
 	if len(entries) == 0 {
 		if install.Configured && install.Trusted {
@@ -65,12 +65,12 @@ func (a attached) checkReceipts(install *Install, store ledger.Store, now time.T
 }
 
 // recent returns the install's receipts from real sessions, newest first.
-func (a attached) recent(store ledger.Store) []ledger.Entry {
-	// A ledger that cannot be listed has a finding of its own.
-	sessions, _ := store.SessionsAround(a.Place.Project)
+func (a attached) recent(store *state) []ledger.Entry {
+	project := a.Place.Project
 	if a.Place.Scope == harness.ScopeUser {
-		sessions, _ = store.Sessions()
+		project = ""
 	}
+	sessions, _ := store.sessions(project) // a ledger that cannot be listed has a finding of its own
 	sessions = slices.DeleteFunc(sessions, func(s ledger.Session) bool { return !strings.HasPrefix(s.Key, a.host.ID+"-") })
 	var entries []ledger.Entry
 	budget := recentReceipts
@@ -114,16 +114,20 @@ func (a attached) checkFailures(entries []ledger.Entry, now time.Time) []harness
 		superseded := edited.After(at.Add(time.Second)) || slices.ContainsFunc(entries[:i], func(later ledger.Entry) bool {
 			return later.Receipt.Event == receipt.Event || receipt.Event == contract.EventCapabilityDegraded
 		})
-		severity := harness.Warning
-		if receipt.Status == contract.StatusFailed && !superseded {
-			severity = harness.Broken
+		severity, outcome := harness.Warning, "fell short"
+		if receipt.Status == contract.StatusFailed {
+			outcome = "failed"
+			if !superseded {
+				severity = harness.Broken
+			}
 		}
-		count := len(slices.DeleteFunc(slices.Clone(entries), func(e ledger.Entry) bool { return shortfall(e) != code }))
+		message := fmt.Sprintf("%s %s %s: %s.", receipt.Event, outcome, ago(now, at), cause(receipt))
+		if alike := len(slices.DeleteFunc(slices.Clone(entries), func(e ledger.Entry) bool { return shortfall(e) != code })); alike > 1 {
+			message += fmt.Sprintf(" So did %d more of the last %d calls.", alike-1, len(entries))
+		}
 		findings = append(findings, harness.Finding{
-			Code: code, Severity: severity,
-			Message: fmt.Sprintf("%d of the last %d calls fell short; the latest, at %s %s, was %s: %s.",
-				count, len(entries), receipt.Event, ago(now, at), receipt.Status, cause(receipt)),
-			Fix:     "The session's receipts show each:",
+			Code: code, Severity: severity, Message: message,
+			Fix:     "Mend that cause; the session's receipts say more:",
 			Command: fold([]string{"lifeloop receipt list", shellquote.Join("--session", receipt.HarnessSessionID), shellquote.Join("--client", receipt.ClientID)}),
 		})
 	}

@@ -37,8 +37,8 @@ func checkVersion(ctx context.Context, host registry.Host) <-chan versionCheck {
 		if err != nil {
 			done <- versionCheck{findings: []harness.Finding{{
 				Code: "harness_missing", Severity: harness.Warning,
-				Message: fmt.Sprintf("%s is not on PATH, so its version is unknown.", program),
-				Fix:     "Put it there, if you use it.",
+				Message: fmt.Sprintf("%s is not on PATH.", program),
+				Fix:     "Put it there to have its version checked.",
 			}}}
 			return
 		}

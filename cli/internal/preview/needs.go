@@ -11,6 +11,7 @@ import (
 	"github.com/lifeloop-dev/lifeloop/contract/router"
 	"github.com/lifeloop-dev/lifeloop/profiles/asset"
 	"github.com/lifeloop-dev/lifeloop/profiles/callback"
+	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 // Negotiate finds what a profile asks of a harness and will not get.
@@ -95,13 +96,20 @@ func absence(program string) string {
 	return "is missing or not executable"
 }
 
-// unshared warns of a team's entry that will work on this machine alone.
-func unshared(place harness.Place, invocation asset.Invocation) []harness.Finding {
-	if place.Scope != harness.ScopeProject || !filepath.IsAbs(invocation.Profile) {
-		return nil
+// misplaced warns of a team's entry that others, or other folders, will not get.
+func misplaced(place harness.Place, invocation asset.Invocation) []harness.Finding {
+	var notes []harness.Finding
+	if tree, _ := clientkit.Locate(place.Project); place.Scope != harness.ScopeUser && tree != place.Project && !SameFile(tree, place.Home) {
+		notes = append(notes, harness.Finding{
+			Message: "These hooks are for sessions that start in this folder.",
+			Fix:     fmt.Sprintf("For the whole repository, run the preview in %s.", tree),
+		})
 	}
-	return []harness.Finding{{
-		Message: fmt.Sprintf("%s is outside the project, so teammates will not have it.", invocation.Profile),
-		Fix:     "Move it into the project before you commit the entries, or give --scope user.",
-	}}
+	if place.Scope == harness.ScopeProject && filepath.IsAbs(invocation.Profile) {
+		notes = append(notes, harness.Finding{
+			Message: fmt.Sprintf("%s is outside the project, so teammates will not have it.", invocation.Profile),
+			Fix:     "Move it into the project before you commit the entries, or give --scope user.",
+		})
+	}
+	return notes
 }

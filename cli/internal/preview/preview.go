@@ -125,7 +125,7 @@ func (p *Plan) add(draft *harness.Draft, host registry.Host, place harness.Place
 	}
 	p.note(host, findings...)
 	p.note(host, MissingPrograms(host.ID, attachment)...)
-	p.note(host, unshared(place, attachment.Invocation)...)
+	p.note(host, misplaced(place, attachment.Invocation)...)
 	return host.Config().Installer.Add(draft, place, attachment)
 }
 

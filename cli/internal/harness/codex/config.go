@@ -58,10 +58,24 @@ func root(workDir, profile string, getenv func(string) string) string {
 		return ""
 	}
 	// A linked worktree runs its main checkout's entries, even from inside it.
-	if tree, main := clientkit.Locate(workDir); main == found {
+	if tree, main := clientkit.Locate(workDir); main == found && tree != main && listsWorktree(main, tree) {
 		return tree
 	}
 	return found
+}
+
+// listsWorktree asks the repository, since any folder can claim to be its worktree.
+func listsWorktree(main, tree string) bool {
+	dir := filepath.Join(main, ".git", "worktrees")
+	listed, _ := os.ReadDir(dir) // with no list there are none
+	return slices.ContainsFunc(listed, func(entry os.DirEntry) bool {
+		link, _ := os.ReadFile(filepath.Join(dir, entry.Name(), "gitdir"))
+		path := strings.TrimSpace(string(link))
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(dir, entry.Name(), path)
+		}
+		return realPath(filepath.Dir(path)) == realPath(tree)
+	})
 }
 
 func holdsEntry(dir, profile string) bool {

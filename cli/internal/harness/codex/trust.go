@@ -2,20 +2,13 @@ package codex
 
 import (
 	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
-	"unicode"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
-	"github.com/lifeloop-dev/lifeloop/contract"
-	"github.com/lifeloop-dev/lifeloop/profiles/asset"
 	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
@@ -51,8 +44,10 @@ func check(draft *harness.Draft, install harness.Install) []harness.Finding {
 	if err != nil {
 		return []harness.Finding{harness.Unreadable(userFile, err)}
 	}
-	project, main := realPath(place.Project), ""
-	if _, main = clientkit.Locate(project); user.Projects[project].TrustLevel != "" {
+	// A folder's own trust decides, or else that of its main checkout.
+	project := realPath(place.Project)
+	_, main := clientkit.Locate(project)
+	if user.Projects[project].TrustLevel != "" {
 		main = project
 	}
 	trusted := user.Projects[main].TrustLevel == "trusted"
@@ -78,19 +73,18 @@ func check(draft *harness.Draft, install harness.Install) []harness.Finding {
 		finding := harness.Finding{
 			Code: "project_untrusted", Severity: harness.Broken,
 			Message: "Codex does not trust this project, so it reads none of its hooks.",
-			Fix:     fmt.Sprintf("Set trust_level = \"trusted\" under [projects.%s] in %s.", tomlString(main), userFile),
+			Fix:     "Start codex here and trust the folder, or run `codex exec --trust` once.",
 		}
-		if _, listed := user.Projects[main]; !listed {
-			finding.Fix = "Start codex here and trust the folder, or run:"
-			finding.Command = appendCommand(userFile, "[projects."+tomlString(main)+"]", `trust_level = "trusted"`)
+		if _, listed := user.Projects[main]; listed {
+			finding.Fix = fmt.Sprintf(`Set trust_level = "trusted" under [projects.%q] in %s.`, main, userFile)
 		}
 		findings = append(findings, finding)
 	}
-	return append(findings, checkHooks(draft, install, user, userFile)...)
+	return append(findings, checkHooks(draft, install, user)...)
 }
 
 // checkHooks compares each entry with the digest that the operator trusted.
-func checkHooks(draft *harness.Draft, install harness.Install, user settings, userFile string) []harness.Finding {
+func checkHooks(draft *harness.Draft, install harness.Install, user settings) []harness.Finding {
 	var findings []harness.Finding
 	path := install.File
 	if install.Place.Scope == harness.ScopeProject {
@@ -113,7 +107,7 @@ func checkHooks(draft *harness.Draft, install harness.Install, user settings, us
 		return []harness.Finding{harness.Unreadable(install.File, err)}
 	}
 
-	var never, edited, off, grants []string
+	var never, edited, off []string
 	for _, entry := range install.Entries {
 		key := fmt.Sprintf("%s:%s:%d:%d", path, snakeCase(entry.Hook), entry.Group, entry.Index)
 		digest := file.digest(entry)
@@ -132,22 +126,22 @@ func checkHooks(draft *harness.Draft, install harness.Install, user settings, us
 			edited = append(edited, entry.Hook)
 		default:
 			never = append(never, entry.Hook)
-			grants = append(grants, "[hooks.state."+tomlString(key)+"]", "trusted_hash = "+tomlString(digest))
 		}
 	}
-	const review = `Start codex here and trust them at "Hooks need review"`
+	// No command is offered, since trust is for the operator to give after Codex has shown the hook.
+	const review = `Start codex here and trust them at "Hooks need review".`
 	if len(never) > 0 {
 		findings = append(findings, harness.Finding{
 			Code: "hook_untrusted", Severity: harness.Broken,
 			Message: fmt.Sprintf("Codex skips these hooks without a word, since they were never trusted: %s.", strings.Join(never, ", ")),
-			Fix:     review + ", or run:", Command: appendCommand(userFile, grants...),
+			Fix:     review,
 		})
 	}
 	if len(edited) > 0 {
 		findings = append(findings, harness.Finding{
 			Code: "hook_modified", Severity: harness.Broken,
 			Message: fmt.Sprintf("Codex skips these hooks without a word, since they changed or moved after they were trusted: %s.", strings.Join(edited, ", ")),
-			Fix:     review + ".",
+			Fix:     review,
 		})
 	}
 	if len(off) > 0 {
@@ -158,116 +152,6 @@ func checkHooks(draft *harness.Draft, install harness.Install, user settings, us
 		})
 	}
 	return findings
-}
-
-// hooks is hooks.json, with the fields that Codex's digest covers, in the
-// order that it takes them.
-type hooks struct {
-	Description string `json:"description"`
-	Hooks       map[string][]struct {
-		Matcher *string   `json:"matcher"`
-		Hooks   []handler `json:"hooks"`
-	} `json:"hooks"`
-}
-
-type handler struct {
-	ContextLimit *uint64 `json:"additionalContextLimit,omitempty"`
-	Async        bool    `json:"async"`
-	Command      string  `json:"command"`
-	Status       *string `json:"statusMessage,omitempty"`
-	Timeout      *uint64 `json:"timeout"`
-	Type         string  `json:"type"`
-}
-
-// Codex counts injected text in tokens of four bytes.
-const defaultContextLimit = 2500
-
-// contextLimit is the limit that holds at a hook, where 0 is none.
-func (h handler) contextLimit(hook string) uint64 {
-	if h.ContextLimit == nil || !slices.Contains([]string{"SessionStart", "UserPromptSubmit", "SubagentStart"}, hook) {
-		return defaultContextLimit
-	}
-	return *h.ContextLimit
-}
-
-// readHooks refuses what makes Codex drop the whole file.
-func readHooks(draft *harness.Draft, path string) (*hooks, error) {
-	data, err := draft.Read(path)
-	if err != nil {
-		return nil, err
-	}
-	if bytes.HasPrefix(data, []byte("\ufeff")) {
-		return nil, errors.New("it starts with a byte order mark, so save it as UTF-8 without one")
-	}
-	var keys map[string]json.RawMessage
-	if err := json.Unmarshal(data, &keys); err != nil {
-		return nil, err
-	}
-	for key := range keys {
-		if key != "hooks" && key != "description" {
-			return nil, fmt.Errorf(`the top-level key %q is neither "hooks" nor "description"`, key)
-		}
-	}
-	var file hooks
-	return &file, json.Unmarshal(data, &file)
-}
-
-// digest is Codex's trusted_hash: it covers the entry after defaults and limits.
-func (h *hooks) digest(entry asset.Entry) string {
-	group := h.Hooks[entry.Hook][entry.Group]
-	own := group.Hooks[entry.Index]
-	timeout, longest := uint64(600), uint64(1<<63)
-	if entry.Hook == "SessionEnd" || entry.Hook == "Interrupt" {
-		timeout, longest = 1, 3
-	}
-	if own.Timeout != nil {
-		timeout = max(1, min(*own.Timeout, longest))
-	}
-	own.Timeout = &timeout
-	if own.contextLimit(entry.Hook) == defaultContextLimit {
-		own.ContextLimit = nil
-	}
-	if slices.Contains([]string{"UserPromptSubmit", "Stop", "Interrupt"}, entry.Hook) {
-		group.Matcher = nil // these hooks match everything
-	}
-	return contract.Digest(compactJSON(digested{snakeCase(entry.Hook), [1]handler{own}, group.Matcher}))
-}
-
-type digested struct {
-	Event   string     `json:"event_name"`
-	Hooks   [1]handler `json:"hooks"`
-	Matcher *string    `json:"matcher,omitempty"`
-}
-
-func compactJSON[T any](value T) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // strings and numbers always encode
-	return strings.TrimSpace(out.String())
-}
-
-// tomlString quotes text. A JSON string is a TOML string too.
-func tomlString(text string) string { return compactJSON(text) }
-
-func snakeCase(name string) string {
-	var out strings.Builder
-	for i, r := range name {
-		if i > 0 && unicode.IsUpper(r) {
-			out.WriteByte('_')
-		}
-		out.WriteRune(unicode.ToLower(r))
-	}
-	return out.String()
-}
-
-// appendCommand adds lines to a file, after a newline that it may lack.
-func appendCommand(path string, lines ...string) string {
-	command := shellquote.Join("mkdir", "-p", filepath.Dir(path)) + ` && printf '%s\n' ''`
-	for _, line := range lines {
-		command += " \\\n  " + shellquote.Join(line)
-	}
-	return command + " \\\n  >> " + shellquote.Join(path)
 }
 
 // realPath resolves links, as Codex does before it looks up trust.
