@@ -22,6 +22,7 @@ type builder struct {
 
 var builders = []builder{
 	{"asset", newAssetCommand},
+	{"conformance", newConformanceCommand},
 	{"doctor", newDoctorCommand},
 	{"envelope", newEnvelopeCommand},
 	{"event", newEventCommand},
@@ -30,6 +31,7 @@ var builders = []builder{
 	{"manifest", newManifestCommand},
 	{"probe", newProbeCommand},
 	{"receipt", newReceiptCommand},
+	{"schema", newSchemaCommand},
 	{"telemetry", newTelemetryCommand},
 	{"version", newVersionCommand},
 }

@@ -65,7 +65,7 @@ func TestAdoptCopiesOnlyTheProjectsFiles(t *testing.T) {
 	for _, name := range []string{"docs/NOTES.md", "other", "../outside"} {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(name), 0o600))
 	}
-	name, err := adopt(profiles.Profile{
+	name, err := Adopt(profiles.Profile{
 		SchemaVersion: profiles.SchemaVersion, ID: "notes", Path: filepath.Join(dir, "notes.json"),
 		Command: []string{"./show", "docs/NOTES.md", "../outside", "-v"}, Events: []contract.Event{contract.EventFrameOpening},
 	}, dir, project)

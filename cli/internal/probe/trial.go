@@ -34,7 +34,7 @@ type TrialStep struct {
 func (p Probe) Try(ctx context.Context, profile *profiles.Profile, dir string) (*Trial, error) {
 	var trial Trial
 	err := p.with(ctx, func(r *run, control evidence.Control) error {
-		name, err := adopt(*profile, dir, r.box.Project)
+		name, err := Adopt(*profile, dir, r.box.Project)
 		if err != nil {
 			return err
 		}
@@ -65,9 +65,9 @@ func (p Probe) Try(ctx context.Context, profile *profiles.Profile, dir string) (
 	return &trial, err
 }
 
-// adopt puts a profile and its command's files into a project, and returns the
+// Adopt puts a profile and its command's files into a project, and returns the
 // name to install it by.
-func adopt(profile profiles.Profile, dir, project string) (string, error) {
+func Adopt(profile profiles.Profile, dir, project string) (string, error) {
 	if profile.Path == "" {
 		return profile.ID, nil
 	}
