@@ -24,7 +24,7 @@ notices() {
 		GOOS=$os go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' "$1"
 	done | LC_ALL=C sort -u | while read -r module folder; do
 		printf '==> %s <==\n\n' "$module"
-		cat "$folder"/LICENSE*
+		cat "$folder"/L[Ii][Cc][Ee][Nn]*
 		echo
 	done
 }

@@ -1,0 +1,49 @@
+//go:build release
+
+package releasecheck
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"io"
+	"io/fs"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+type member struct {
+	mode fs.FileMode
+	data []byte
+}
+
+// unpack returns an archive's files by name.
+func unpack(t *testing.T, path string) map[string]member {
+	files, packed := map[string]member{}, bytes.NewReader(read(t, path))
+	if strings.HasSuffix(path, ".zip") {
+		archive, err := zip.NewReader(packed, packed.Size())
+		require.NoError(t, err, path)
+		for _, file := range archive.File {
+			data, err := fs.ReadFile(archive, file.Name)
+			require.NoError(t, err, path)
+			files[file.Name] = member{file.Mode(), data}
+		}
+		return files
+	}
+	plain, err := gzip.NewReader(packed)
+	require.NoError(t, err, path)
+	for archive := tar.NewReader(plain); ; {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return files
+		}
+		require.NoError(t, err, path)
+		data, err := io.ReadAll(archive)
+		require.NoError(t, err, path)
+		files[header.Name] = member{header.FileInfo().Mode(), data}
+	}
+}
