@@ -56,9 +56,9 @@ func (c *clone) run(code int, command string) answer {
 // Cases search for what they edit, so that moving a file spoils none of them.
 func (c *clone) find(under, pattern string) []string {
 	c.T.Helper()
-	names := strings.Split(c.Git("ls-files", "--cached", "--others", "--", under, ":(exclude)*_test.go"), "\n")
+	names := strings.Split(c.Git("ls-files", "--cached", "--others", "--", under), "\n")
 	names = slices.DeleteFunc(names, func(name string) bool {
-		return name == "" || !regexp.MustCompile(pattern).MatchString(c.Read(name))
+		return name == "" || strings.HasSuffix(name, "_test.go") || !regexp.MustCompile(pattern).MatchString(c.Read(name))
 	})
 	require.NotEmpty(c.T, names, "nothing under %s matches %s; update this case", under, pattern)
 	return names
