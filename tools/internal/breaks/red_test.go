@@ -3,7 +3,7 @@
 package breaks
 
 const (
-	validRequest = `(?s)"kind": *"callback_request".*"expect": *"valid"`
+	validRequest = `^\{\s*"kind": *"callback_request",\s*"expect": *"valid"`
 	fitsMethod   = `\) Fits\(`
 )
 
@@ -66,6 +66,8 @@ var redCases = []redCase{
 	{"fixture deleted", "freeze fixtures", "fixtures", "fixtures/corpus/", func(c *clone) {
 		c.Git("rm", c.find("fixtures/corpus", validRequest)[0])
 	}},
+	{"fixture left out of the index", "freeze fixtures", "fixtures", "manifests/claude.json in the index",
+		replacing("fixtures/corpus/index.json", `\{"path": *"manifests/claude.json"[^}]*\},`, "")},
 	{"fixture reshaped", "freeze fixtures", "fixtures", "harness_version",
 		replacing("fixtures/corpus", `"harness_version"`, `"version"`)},
 	{"expectation flipped", "freeze fixtures", "fixtures", "expect", func(c *clone) {

@@ -3,8 +3,10 @@ package surface
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/shape"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
@@ -40,6 +42,13 @@ func (f facts) addFixture(name string, data []byte) {
 	values, _ := shape.Parse(data) // a file that is not JSON has no shape
 	for _, value := range values {
 		f.addValue(name, value)
+		if filepath.Base(name) == "index.json" {
+			shape.Walk("", value, func(path string, value any) {
+				if strings.HasSuffix(path, ".path") {
+					f[fmt.Sprintf("%s/%v in the index", strings.TrimSuffix(name, "/index.json"), value)] = ""
+				}
+			})
+		}
 		// These decide what a consumer must do with a conformance case.
 		if object, ok := value.(map[string]any); ok {
 			for _, key := range []string{"kind", "expect"} {
