@@ -16,8 +16,8 @@ func newVerifyCommand(a *app) *cobra.Command {
 	return a.runsPredicates(&cobra.Command{
 		Use:   "verify",
 		Short: "Run the predicates on the reported diff",
-		Long: `Run the packet's predicates as the root, and keep their output. Exit 1 unless all
-pass. A FAIL stands for its dispatch: the way on is a repair.`,
+		Long: `Run the packet's predicates as the root, and keep their output. Exit 1 unless
+all pass. A FAIL stands for its dispatch: the way on is a repair.`,
 		Example: "  lifeloop-sprint verify\n  lifeloop-sprint verify --pass looks-right=/tmp/screenshot.png",
 		Args:    cobra.NoArgs,
 	}, machine.Verify, func(s machine.State) (string, bool) {
