@@ -11,12 +11,15 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
+
+	"github.com/lifeloop-dev/lifeloop/tools/internal/binaries"
 )
 
 func TestScripts(t *testing.T) {
 	root, err := filepath.Abs("../..")
 	require.NoError(t, err)
-	bin := build(t, root)
+	bin := t.TempDir()
+	require.NoError(t, binaries.Build(bin))
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata",
 		UpdateScripts: os.Getenv("UPDATE_SCRIPTS") != "",
@@ -30,18 +33,6 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 	})
-}
-
-// build compiles lifeloop and the clients into a folder, and returns it.
-func build(t *testing.T, root string) string {
-	t.Helper()
-	clients, err := filepath.Glob(filepath.Join(root, "clients/*/cmd/*"))
-	require.NoError(t, err)
-	bin := t.TempDir()
-	cmd := exec.Command("go", append([]string{"build", "-o", bin, filepath.Join(root, "cli/cmd/lifeloop")}, clients...)...)
-	output, err := cmd.CombinedOutput()
-	require.NoError(t, err, "%s", output)
-	return bin
 }
 
 // exits runs "exits CODE PROGRAM [ARG...]", which is exec with an exact exit code.

@@ -105,13 +105,13 @@ func (n *nativeInput) UnmarshalJSON(data []byte) (err error) {
 type watchedReader struct {
 	io.Reader
 	total   atomic.Int64
-	waiting atomic.Pointer[time.Time] // since when, during a read
+	waiting atomic.Bool
 }
 
 func (r *watchedReader) Read(p []byte) (int, error) {
-	r.waiting.Store(new(time.Now()))
+	r.waiting.Store(true)
 	n, err := r.Reader.Read(p)
-	r.waiting.Store(nil)
+	r.waiting.Store(false)
 	if r.total.Add(int64(n)) > MaxInputBytes {
 		return 0, errInputTooLarge
 	}
@@ -119,17 +119,19 @@ func (r *watchedReader) Read(p []byte) (int, error) {
 }
 
 // await returns the reading goroutine's result, unless the input stalls first.
+// It counts checks and not time, since this process may be the one that stalled.
 func (r *watchedReader) await(done <-chan error) error {
-	check := time.NewTicker(maxSilence / 10)
-	defer check.Stop()
-	for {
+	const checks = 10
+	for silent, seen := 0, int64(0); silent < checks; {
 		select {
 		case err := <-done:
 			return err
-		case <-check.C:
-			if since := r.waiting.Load(); since != nil && time.Since(*since) >= maxSilence {
-				return fmt.Errorf("stdin gave %d bytes and then nothing for %v; a harness sends one whole JSON object there", r.total.Load(), maxSilence)
-			}
+		case <-time.After(maxSilence / checks):
+		}
+		silent++
+		if total := r.total.Load(); total != seen || !r.waiting.Load() {
+			silent, seen = 0, total
 		}
 	}
+	return fmt.Errorf("stdin gave %d bytes and then nothing for %v; a harness sends one whole JSON object there", r.total.Load(), maxSilence)
 }
