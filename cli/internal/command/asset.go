@@ -63,7 +63,9 @@ By default it prints the files that change, as JSON.`,
 				fmt.Fprint(cmd.OutOrStdout(), preview.FailedScript)
 			}
 			if refusal, ok := errors.AsType[*harness.Refusal](err); ok {
-				return fmt.Errorf("%w\nMend the file and preview again, or merge this into it by hand:\n\n%s", err, refusal.Snippet)
+				// The cause comes last, so that the snippet does not scroll it away.
+				fmt.Fprintln(cmd.ErrOrStderr(), screen.Text(refusal.Snippet))
+				return fmt.Errorf("%w\nMend the file and preview again, or merge the snippet above into it by hand", err)
 			}
 			return err
 		},
