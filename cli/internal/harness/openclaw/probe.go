@@ -69,6 +69,7 @@ const sandboxConfig = `{
 		"model": {"primary": "standin/m1"}, "workspace": %q, "skipBootstrap": true, "heartbeat": {"every": "0m"},
 		"compaction": {"mode": "default", "memoryFlush": {"enabled": false}}
 	}},
+	"tools": {"toolSearch": false},
 	"plugins": {"slots": {"memory": "none"}}
 }
 `
