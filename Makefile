@@ -1,4 +1,4 @@
-.PHONY: build install demo test race lint tidy live evidence bench stress gates breaks release-check
+.PHONY: build install demo test race lint tidy live evidence corpus bench stress gates breaks release-check
 
 # Property tests draw the same cases on every run. RAPID_SEED=0 draws new ones.
 export RAPID_SEED ?= 1
@@ -12,7 +12,7 @@ build: ## Build lifeloop and the clients into bin/
 install: ## Install lifeloop and the clients into GOBIN
 	CGO_ENABLED=0 go install $(COMMANDS)
 
-demo: build ## Replay captured sessions through the real binary and clients
+demo: ## Replay captured sessions through the real binary and clients
 	@go run ./tools/cmd/demo
 
 test: ## Run every test that needs only Go and git
@@ -32,6 +32,10 @@ live: build ## Run the pinned real harnesses against a stand-in model
 
 evidence: build ## Recapture the evidence in the fixture corpus
 	scripts/evidence.sh
+	@$(MAKE) --no-print-directory corpus
+
+corpus: ## Write the corpus's index and the files that are derived from code
+	go test -count=1 ./tools/corpus -run TestDerivedFilesAreCurrent -update
 
 bench: build ## Time hook calls beside the floor
 	scripts/bench.sh

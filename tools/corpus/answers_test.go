@@ -1,0 +1,90 @@
+package corpus
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/lifeloop-dev/lifeloop/contract"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/replay"
+)
+
+type answersHead struct {
+	AdapterID string `json:"adapter_id"`
+	// Constructed is set if the hook's inputs were.
+	Constructed bool `json:"constructed"`
+}
+
+// An answer is what the hook prints when a harness's session first raises an
+// event, for a client that gives one response.
+type answer struct {
+	Name     string                     `json:"name"`
+	Event    contract.Event             `json:"event"`
+	Response *contract.CallbackResponse `json:"response"`
+	Hook     string                     `json:"hook"`
+	Stdout   string                     `json:"stdout"`
+	Status   contract.Status            `json:"status"`
+	Warnings []contract.Warning         `json:"warnings,omitempty"`
+}
+
+func answers(t *testing.T, bin, host string) []byte {
+	payload := func(at contract.Placement) *contract.CallbackResponse {
+		return contract.NewResponse(contract.NewPayload("notes", "p1", "note", "Keep <b> & \"é€😀\" as they are.\n", at))
+	}
+	directive := func(action contract.Action) *contract.CallbackResponse {
+		response := contract.NewResponse()
+		require.NoError(t, response.SetDirective(contract.Directive{Action: action, Reason: "A test still fails."}))
+		return response
+	}
+	failure := &contract.CallbackResponse{
+		SchemaVersion: contract.SchemaVersion, Status: contract.StatusFailed, FailureClass: contract.FailureInternalError,
+	}
+	all := []answer{
+		{Name: "nothing", Event: contract.EventSessionStarted, Response: contract.NewResponse()},
+		{Name: "standing", Event: contract.EventSessionStarted, Response: payload(contract.PlacementDeveloperEquivalentFrame)},
+		{Name: "compacted", Event: contract.EventContextCompacted, Response: payload(contract.PlacementDeveloperEquivalentFrame)},
+		{Name: "frame", Event: contract.EventFrameOpening, Response: payload(contract.PlacementPrePromptFrame)},
+		{Name: "side_channel", Event: contract.EventFrameOpening, Response: payload(contract.PlacementSideChannelContext)},
+		{Name: "failure", Event: contract.EventFrameOpening, Response: failure},
+		{Name: "block", Event: contract.EventFrameOpening, Response: directive(contract.ActionBlock)},
+		{Name: "continue", Event: contract.EventFrameEnding, Response: directive(contract.ActionContinue)},
+	}
+	session, err := replay.Load(corpus(), host)
+	require.NoError(t, err)
+	for i := range all {
+		all[i].capture(t, sandbox(t, bin), session)
+	}
+	return listing(t, answersHead{host, session.Version == ""}, "answers", all)
+}
+
+func (a *answer) capture(t *testing.T, box *replay.Sandbox, session *replay.Session) {
+	require.NoError(t, box.Write("response.json", string(compact(t, a.Response))))
+	require.NoError(t, box.Write("notes.json", fmt.Sprintf(`{"schema_version": "lifeloop.profile.v1", "id": "notes",
+		"command": ["cat", "response.json"], "events": [%q], "may": ["block", "continue"], "timeout_ms": 25000}`, a.Event)))
+	for _, step := range session.Steps {
+		for _, call := range step.Calls {
+			stdout, err := box.Hook(t.Context(), session.Host, "notes.json", call)
+			require.NoError(t, err)
+			if receipt := receiptFor(t, box, a.Event); receipt != nil {
+				a.Hook, a.Stdout, a.Status, a.Warnings = call.Hook, stdout, receipt.Status, receipt.Warnings
+				return
+			}
+		}
+	}
+	t.Fatalf("%s: the session never raises %s", a.Name, a.Event)
+}
+
+func receiptFor(t *testing.T, box *replay.Sandbox, event contract.Event) *contract.LifecycleReceipt {
+	receipts, err := box.Run(t.Context(), "", "lifeloop", "receipt", "list", "--json", "--all")
+	require.NoError(t, err)
+	for line := range strings.Lines(receipts) {
+		var receipt contract.LifecycleReceipt
+		require.NoError(t, contract.Decode([]byte(line), &receipt))
+		if receipt.Event == event {
+			return &receipt
+		}
+	}
+	return nil
+}
