@@ -43,24 +43,24 @@ archives:
     format_overrides: [{goos: windows, formats: [zip]}]
     builds_info: {owner: root, group: root, mode: 0755, mtime: "{{ .Env.COMMIT_DATE }}"}
     files:
-      - src: "{{ .Env.EXTRAS }}/lifeloop"
+      - src: bin/extras/lifeloop
         dst: .
         info: &text {owner: root, group: root, mode: 0644, mtime: "{{ .Env.COMMIT_DATE }}"}
   - <<: *archive
     id: lifeloop-ccd
     ids: [lifeloop-ccd]
     name_template: "lifeloop-ccd_{{ .Env.VERSION_lifeloop_ccd }}_{{ .Os }}_{{ .Arch }}"
-    files: [{src: "{{ .Env.EXTRAS }}/lifeloop-ccd", dst: ., info: *text}]
+    files: [{src: bin/extras/lifeloop-ccd, dst: ., info: *text}]
   - <<: *archive
     id: lifeloop-fixity
     ids: [lifeloop-fixity]
     name_template: "lifeloop-fixity_{{ .Env.VERSION_lifeloop_fixity }}_{{ .Os }}_{{ .Arch }}"
-    files: [{src: "{{ .Env.EXTRAS }}/lifeloop-fixity", dst: ., info: *text}]
+    files: [{src: bin/extras/lifeloop-fixity, dst: ., info: *text}]
   - <<: *archive
     id: lifeloop-sprint
     ids: [lifeloop-sprint]
     name_template: "lifeloop-sprint_{{ .Env.VERSION_lifeloop_sprint }}_{{ .Os }}_{{ .Arch }}"
-    files: [{src: "{{ .Env.EXTRAS }}/lifeloop-sprint", dst: ., info: *text}]
+    files: [{src: bin/extras/lifeloop-sprint, dst: ., info: *text}]
 
 checksum:
   name_template: checksums.txt

@@ -12,11 +12,12 @@ fi
 conda_tool goreleaser goreleaser goreleaser=2.11.2
 
 tmp=$(mktemp -d)
-trap 'rm -rf "$tmp"' EXIT
+extras=bin/extras # goreleaser packs no file from outside the tree
+trap 'rm -rf "$tmp" "$extras"' EXIT
 trap 'exit 1' HUP INT TERM
 COMMIT=$(git rev-parse HEAD)
 COMMIT_DATE=$(TZ=UTC git log -1 --no-show-signature --date=format-local:%Y-%m-%dT%H:%M:%SZ --format=%cd)
-export COMMIT COMMIT_DATE EXTRAS="$tmp/extras" CGO_ENABLED=0 GOFLAGS=-trimpath
+export COMMIT COMMIT_DATE CGO_ENABLED=0 GOFLAGS=-trimpath
 
 # notices PACKAGE prints the licence of each library that it links on any system.
 notices() {
@@ -35,13 +36,13 @@ for package in ./cli/cmd/* ./clients/*/cmd/*; do
 	version=$("$tmp/$name" version | cut -d ' ' -f 2)
 	export "VERSION_$(echo "$name" | tr - _)=$version"
 
-	mkdir -p "$EXTRAS/$name/completions"
+	mkdir -p "$extras/$name/completions"
 	for shell in bash zsh fish; do
-		"$tmp/$name" completion $shell >"$EXTRAS/$name/completions/$name.$shell"
+		"$tmp/$name" completion $shell >"$extras/$name/completions/$name.$shell"
 	done
-	"$tmp/$name" completion powershell >"$EXTRAS/$name/completions/$name.ps1"
-	cp LICENSE "$EXTRAS/$name/"
-	notices "$package" >"$EXTRAS/$name/NOTICES"
+	"$tmp/$name" completion powershell >"$extras/$name/completions/$name.ps1"
+	cp LICENSE "$extras/$name/"
+	notices "$package" >"$extras/$name/NOTICES"
 done
 
 # goreleaser has no option that limits a release to one target.
