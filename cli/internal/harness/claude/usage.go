@@ -111,14 +111,14 @@ const (
 func window(model string, long bool, getenv func(string) string) uint64 {
 	size := catalogWindow(strings.TrimSuffix(model, longSuffix))
 	if stated, err := strconv.ParseUint(getenv("CLAUDE_CODE_MAX_CONTEXT_TOKENS"), 10, 64); err == nil && stated > 0 {
-		if size == 0 && !strings.Contains(model, "claude") || isOn(getenv("DISABLE_COMPACT")) {
+		if size == 0 && !strings.Contains(model, "claude") || harness.IsOn(getenv("DISABLE_COMPACT")) {
 			return stated
 		}
 	}
 	switch {
 	case size == 0:
 		return 0
-	case isOn(getenv("CLAUDE_CODE_DISABLE_1M_CONTEXT")):
+	case harness.IsOn(getenv("CLAUDE_CODE_DISABLE_1M_CONTEXT")):
 		return standardWindow
 	case long || strings.HasSuffix(model, longSuffix):
 		return longWindow
@@ -142,12 +142,4 @@ func catalogWindow(model string) uint64 {
 		return longWindow
 	}
 	return 0
-}
-
-func isOn(variable string) bool {
-	switch strings.ToLower(strings.TrimSpace(variable)) {
-	case "1", "true", "yes", "on":
-		return true
-	}
-	return false
 }

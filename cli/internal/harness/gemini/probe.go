@@ -79,7 +79,8 @@ func excerpt(line json.RawMessage) json.RawMessage {
 		return nil
 	case r.Tokens != nil:
 		return probe.Pick(line, "id", "type", "content", "model", "tokens")
-	case r.Set.Messages == nil:
+	// A resume writes an empty history first, here only within the starting minute.
+	case len(r.Set.Messages) <= 1:
 		return nil
 	}
 	messages := r.Set.Messages

@@ -32,17 +32,17 @@ func check(draft *harness.Draft, install harness.Install) []harness.Finding {
 		_ = asset.DecodeYAML(file, &config) // Hermes falls back to its defaults too
 	}
 	place := install.Place
-	if isOn(place.Getenv("HERMES_SAFE_MODE")) {
+	if harness.IsOn(place.Getenv("HERMES_SAFE_MODE")) {
 		findings = append(findings, harness.Finding{
 			Code: "hooks_disabled", Severity: harness.Broken,
 			Message: "Hermes runs no hook while HERMES_SAFE_MODE is set.",
 			Fix:     "Unset it:", Command: "unset HERMES_SAFE_MODE",
 		})
 	}
-	if !isOn(config.AutoAccept) && !isOn(place.Getenv("HERMES_ACCEPT_HOOKS")) {
+	if !harness.IsOn(config.AutoAccept) && !harness.IsOn(place.Getenv("HERMES_ACCEPT_HOOKS")) {
 		findings = append(findings, unapproved(draft, install)...)
 	}
-	if spill := config.Hooks.Spill; spill.MaxChars > 0 && spill.MaxChars < maxChars && (spill.Enabled == "" || isOn(spill.Enabled)) {
+	if spill := config.Hooks.Spill; spill.MaxChars > 0 && spill.MaxChars < maxChars && (spill.Enabled == "" || harness.IsOn(spill.Enabled)) {
 		findings = append(findings, harness.Finding{
 			Code: "limit_lowered", Severity: harness.Broken,
 			Message: fmt.Sprintf("Hermes cuts injected text at %d characters, and Lifeloop sends up to %d.", spill.MaxChars, maxChars),
@@ -100,8 +100,4 @@ func otherProfile(draft *harness.Draft, place harness.Place) []harness.Finding {
 		Fix:     "To install there, run the preview again after:",
 		Command: "export " + homeVariable + "=" + shellquote.Join(filepath.Join(home(place), "profiles", name)),
 	}}
-}
-
-func isOn(value string) bool {
-	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(strings.TrimSpace(value)))
 }
