@@ -95,7 +95,8 @@ func writeTrial(out *strings.Builder, steps []probe.TrialStep, palette screen.Pa
 		fmt.Fprintf(out, "\nStep %s\n", step.Name)
 		for _, receipt := range step.Receipts {
 			if receipt.Status != contract.StatusObserved {
-				out.WriteString(screen.Wrap(fmt.Sprintf("  %-26s", receipt.Event), string(receipt.Status)+" "+evidence.Warnings(&receipt)))
+				status := strings.TrimSuffix(string(receipt.Status)+": "+evidence.Warnings(&receipt), ": ")
+				out.WriteString(screen.Wrap(fmt.Sprintf("  %-26s", receipt.Event), status))
 			}
 		}
 		for _, payload := range step.Payloads {
@@ -107,7 +108,7 @@ func writeTrial(out *strings.Builder, steps []probe.TrialStep, palette screen.Pa
 			shown[body] = true
 			lines := strings.Split(strings.TrimRight(body, "\n"), "\n")
 			for _, line := range lines[:min(len(lines), shownLines)] {
-				out.WriteString(screen.Wrap("    | ", line))
+				fmt.Fprintf(out, "    | %.500s\n", screen.Text(strings.TrimSuffix(line, "\r")))
 			}
 			if more := len(lines) - shownLines; more > 0 {
 				fmt.Fprintf(out, "    %s\n", palette.Dim(fmt.Sprintf("and %d more lines; --json gives all", more)))
