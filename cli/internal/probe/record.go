@@ -9,6 +9,7 @@ import (
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/evidence"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/standin"
+	"github.com/lifeloop-dev/lifeloop/contract"
 )
 
 // Record takes every step with the probe's own client, and returns what they
@@ -49,8 +50,12 @@ func (r *run) record(ctx context.Context, s step) (evidence.Step, error) {
 	}
 	for i := range recorded.Calls {
 		call := &recorded.Calls[i]
+		// By invocation, since context that Lifeloop repeats has a receipt and no event.
+		seen := slices.IndexFunc(done.receipts, func(receipt contract.LifecycleReceipt) bool {
+			return slices.ContainsFunc(call.Events, func(e evidence.Event) bool { return e.EventID == receipt.EventID })
+		})
 		for _, receipt := range done.receipts {
-			if slices.ContainsFunc(call.Events, func(e evidence.Event) bool { return e.EventID == receipt.EventID }) {
+			if seen >= 0 && receipt.InvocationID == done.receipts[seen].InvocationID {
 				call.Receipts = append(call.Receipts, receipt)
 			}
 		}
