@@ -3,6 +3,7 @@ package profiles
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -28,6 +29,10 @@ func (p *Profile) Validate() error {
 		return invalid("pressure_pct", "%d is over 100", p.PressurePct)
 	case (len(p.HookCommand) == 0) != (len(p.HookNames) == 0):
 		return invalid("hook_command", "hook_command and hook_names go together")
+	case slices.Contains(slices.Collect(maps.Values(p.HookCommand)), ""):
+		return invalid("hook_command", "a template is empty; give one, or leave that harness out")
+	case slices.Contains(slices.Collect(maps.Values(p.HookNames)), ""):
+		return invalid("hook_names", "a name is empty; give one, or leave that hook out")
 	}
 	var faults []error
 	if p.Protocol != "" {

@@ -133,7 +133,7 @@ func TestProfileSchemaAgreesWithTheLoader(t *testing.T) {
 		return err
 	})
 	whole := []byte(`{"schema_version": "lifeloop.profile.v1", "id": "a-1._", "command": ["cat", ""], "protocol": "text",
-		"events": ["frame.opening"], "timeout_ms": 600000, "pressure_pct": 100, "pressure_tokens": 1, "may": ["block"],
+		"events": ["frame.opening"], "timeout_ms": 600000, "pressure_pct": 100, "pressure_tokens": 1, "may": ["block"], "receipt_kinds": ["note"],
 		"requires": [{"capability": "context_pressure", "level": "required", "desired": "native"}],
 		"hook_command": {"claude": "old {hook}"}, "hook_names": {"Stop": "end"}, "replaces": ["older {hook}"]}`)
 	require.NoError(t, p.validate(whole))

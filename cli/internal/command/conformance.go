@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -77,6 +78,7 @@ func openFolder(dir string) (fs.FS, error) {
 type clientCheckFlags struct {
 	profile string
 	hosts   []string
+	copy    []string
 	json    bool
 }
 
@@ -96,9 +98,9 @@ why, and its latency. It needs no harness and no network. Run it in the project
 root.
 
 The client runs with a clean environment, in a throwaway home, state folder and
-project. That project has copies of the files that the command's arguments name.
-The exit code is 1 if a call fails, a payload is refused, or a session never
-calls the client.`,
+project. That project has copies of the files that the command's arguments name,
+and of what --copy names. The exit code is 1 if a call fails, a payload is
+refused, or a session never calls the client.`,
 		Example: `  lifeloop conformance client --profile notes.json
   lifeloop conformance client --profile notes.json --host codex --json`,
 		Args: cobra.NoArgs,
@@ -115,6 +117,7 @@ calls the client.`,
 	}
 	cmd.Flags().StringVar(&flags.profile, "profile", "", "profile `file` or built-in id that names the client")
 	cmd.Flags().StringArrayVar(&flags.hosts, "host", nil, "only this `harness`; may be repeated")
+	cmd.Flags().StringArrayVar(&flags.copy, "copy", nil, "`path` of a file or folder in this project that the\nclient reads; may be repeated")
 	cmd.Flags().BoolVar(&flags.json, "json", false, "print JSON, with whole bodies and receipts")
 	requireFlags(cmd, "profile")
 	completeHost(cmd)
@@ -164,7 +167,12 @@ func (f clientCheckFlags) run(ctx context.Context, cmd *cobra.Command) error {
 }
 
 func (f clientCheckFlags) client() (client conformance.Client, err error) {
-	client.Dir = "."
+	client.Dir, client.Copy = ".", f.copy
+	for _, name := range f.copy {
+		if !filepath.IsLocal(name) || filepath.Clean(name) == "." {
+			return client, usageError("--copy %q: give a relative path below this folder", name)
+		}
+	}
 	if client.Profile, err = profiles.Load(client.Dir, f.profile); err != nil {
 		return client, err
 	}

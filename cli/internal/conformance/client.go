@@ -16,8 +16,10 @@ import (
 // A Client is a client to check.
 type Client struct {
 	Profile *profiles.Profile
-	// Dir holds the files that the profile's command names.
-	Dir string
+	// Dir is the real project. The throwaway one gets copies of the files in it
+	// that the profile's command names, and of the files and folders in Copy.
+	Dir  string
+	Copy []string
 	// Lifeloop is the binary that answers the hook calls.
 	Lifeloop string
 }

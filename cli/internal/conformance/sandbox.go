@@ -42,6 +42,11 @@ func furnish(ctx context.Context, root string, client Client) (*sandbox, error) 
 			"LANG=C.UTF-8", "TZ=UTC", "GIT_CONFIG_NOSYSTEM=1",
 		},
 	}
+	for _, name := range client.Copy {
+		if err := copyPath(filepath.Join(client.Dir, name), filepath.Join(project, name)); err != nil {
+			return nil, fmt.Errorf("cannot copy %s: %w", name, err)
+		}
+	}
 	if box.profile, err = probe.Adopt(*client.Profile, client.Dir, project); err != nil {
 		return nil, err
 	}
@@ -58,6 +63,29 @@ func furnish(ctx context.Context, root string, client Client) (*sandbox, error) 
 		return nil, fmt.Errorf("the throwaway project needs git: %w %s", err, output)
 	}
 	return box, nil
+}
+
+// copyPath copies a file or a folder. Links are followed and not copied, so
+// that no write to the copy can reach the original.
+func copyPath(from, to string) error {
+	info, err := os.Stat(from)
+	if err != nil {
+		return err
+	}
+	if info.Mode().IsRegular() {
+		data, err := os.ReadFile(from)
+		return errors.Join(err, os.MkdirAll(filepath.Dir(to), 0o700), os.WriteFile(to, data, info.Mode()|0o600))
+	}
+	entries, err := os.ReadDir(from)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if err := copyPath(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())); err != nil {
+			return err
+		}
+	}
+	return os.MkdirAll(to, 0o700)
 }
 
 func (box *sandbox) hookCommand(ctx context.Context, host string) *exec.Cmd {
