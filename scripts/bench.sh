@@ -7,9 +7,10 @@ cd "$(dirname "$0")/.."
 . scripts/cache.sh
 command -v jq >/dev/null || conda_tool jq jq jq
 
-# The npm package's own command starts Node first; time the binary that it wraps.
+# The package's install script would add git hooks to this clone. Its command
+# starts Node first, so the binary that it wraps is what is timed.
 plain_path=$PATH
-npm_tool lefthook-2.3.3 lefthook@2.3.3
+npm_tool lefthook-2.3.3 --ignore-scripts lefthook@2.3.3
 tmp=$(mktemp -d)
 trap 'rm -rf "$tmp"' EXIT
 ln -s "$cache"/npm/lefthook-2.3.3/node_modules/lefthook-*/bin/lefthook "$tmp/lefthook"

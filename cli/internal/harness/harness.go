@@ -45,6 +45,10 @@ type Adapter struct {
 	// Telemetry snapshots call it with a zero Call.
 	Read func(call Call, transcript Transcript) Reading
 
+	// ReadsEvents is set where Read can report a compaction or a reply, and so
+	// must come before the events. Elsewhere it runs only for a figure.
+	ReadsEvents bool
+
 	// Root finds the folder that the harness's project config came from, for
 	// the entry that names profile. It is nil or returns "" where there is none.
 	Root func(workDir, profile string, getenv func(string) string) string

@@ -127,9 +127,11 @@ func (c *call) skip() bool {
 	case underClient():
 		warning = contract.Warning{Code: "nested_call", Message: "this harness was started by a client, so no client is called"}
 		events := new(session.State).Advance(c.native.Signals, session.Moment{Injects: c.hook.Injects})
-		if i := slices.IndexFunc(events, func(e session.Event) bool { return c.profile.Subscribes(e.Name) }); i >= 0 {
-			event = events[i]
+		i := slices.IndexFunc(events, func(e session.Event) bool { return c.profile.Subscribes(e.Name) })
+		if i < 0 {
+			return true // the client has missed nothing
 		}
+		event = events[i]
 	default:
 		return false
 	}

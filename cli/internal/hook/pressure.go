@@ -88,12 +88,6 @@ func (c *call) readTranscript(known gauge) harness.Reading {
 	return c.Adapter.Read(c.native, harness.Transcript{ReaderAt: file, Size: c.transcript.size, Seen: known.Seen, Compacted: known.Compacted})
 }
 
-// watchesContext reports whether the profile's events depend on a compaction,
-// which on some harnesses shows only in the transcript.
-func (c *call) watchesContext() bool {
-	return slices.ContainsFunc(slices.Concat(harness.SessionStarts, harness.Compactions, harness.Pressure), c.profile.Subscribes)
-}
-
 func (c *call) underPressure() bool {
 	if !c.profile.Subscribes(contract.EventContextPressureObserved) || c.usage() == nil {
 		return false

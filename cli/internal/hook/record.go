@@ -11,6 +11,7 @@ import (
 	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
 	"github.com/lifeloop-dev/lifeloop/contract"
+	"github.com/lifeloop-dev/lifeloop/profiles"
 )
 
 // add queues a receipt. The pointer to it is good until the next add.
@@ -24,67 +25,6 @@ func (c *call) add(receipt contract.LifecycleReceipt, began time.Time, budget ui
 		LatencyUS: time.Since(began).Microseconds(), BudgetBytes: budget, Receipt: receipt,
 	})
 	return &c.entries[len(c.entries)-1].Receipt
-}
-
-// respond writes the answer. Only then is a receipt that says delivered true.
-func (c *call) respond() {
-	c.answer.Context = c.delivery.Text()
-	if c.blocked() {
-		c.answer.Context = ""
-		c.withhold(func(receipt *contract.LifecycleReceipt) {
-			receipt.Degrade(contract.Warning{Code: string(contract.FailurePlacementUnavailable), Message: "the prompt was blocked, so nothing was injected"})
-		}, inContext)
-	}
-	var lines []string
-	for _, note := range c.delivery.Notes() {
-		lines = append(lines, c.profile.ID+": "+screen.Text(note))
-	}
-	c.answer.Notice = strings.TrimSpace(strings.Join(append(lines, c.takeNotice()), "\n"))
-	c.responded = true
-
-	output := c.Adapter.Render(c.hook.Name, c.answer)
-	c.trace.log("answer", "bytes", len(output), "context_bytes", len(c.answer.Context), "notice", c.answer.Notice != "", "directive", c.answer.Directive != nil)
-	if len(output) == 0 {
-		return
-	}
-	survivePipeClose()
-	if _, err := c.Out.Write(output); err != nil {
-		c.withhold(func(receipt *contract.LifecycleReceipt) {
-			receipt.Fail(contract.FailureTransportError, "the harness did not take the answer: "+err.Error())
-		}, func(p contract.PayloadReceipt) bool { return placed(p) && p.Placement != contract.PlacementReceiptOnly })
-		return
-	}
-	for i := range c.entries {
-		if entry := &c.entries[i]; slices.ContainsFunc(entry.Receipt.PayloadReceipts, inContext) {
-			entry.RenderedDigest, entry.RenderedBytes = contract.Digest(c.answer.Context), len(c.answer.Context)
-			entry.TranscriptPath, entry.TranscriptOffset = c.native.Transcript, c.transcript.size
-		}
-	}
-}
-
-// withhold takes back what the receipts claim for an answer that is not given.
-func (c *call) withhold(explain func(*contract.LifecycleReceipt), lost func(contract.PayloadReceipt) bool) {
-	c.withheld = true
-	for i := range c.entries {
-		receipt := &c.entries[i].Receipt
-		claimed := c.responded && slices.ContainsFunc(receipt.Warnings, func(w contract.Warning) bool { return w.Code == directiveHonoured })
-		for j, payload := range receipt.PayloadReceipts {
-			if lost(payload) {
-				receipt.PayloadReceipts[j].Status, claimed = contract.PayloadSkipped, true
-			}
-		}
-		if claimed {
-			explain(receipt)
-		}
-	}
-}
-
-func placed(p contract.PayloadReceipt) bool {
-	return p.Status == contract.PayloadDelivered || p.Status == contract.PayloadDegraded
-}
-
-func inContext(p contract.PayloadReceipt) bool {
-	return placed(p) && (p.Placement == contract.PlacementDeveloperEquivalentFrame || p.Placement == contract.PlacementPrePromptFrame)
 }
 
 // record stores the receipts, reports any that the ledger has lost, and tells
@@ -105,12 +45,8 @@ func (c *call) record(ctx context.Context) {
 		c.remember(func(m *memory) { m.Lost += lost })
 	}
 	c.takeNotice()
-	if !c.profile.Subscribes(contract.EventReceiptEmitted) {
-		return
-	}
-	awaited := func(p contract.PayloadReceipt) bool { return slices.Contains(c.profile.ReceiptKinds, p.PayloadKind) }
 	for _, entry := range stored {
-		if len(c.profile.ReceiptKinds) > 0 && !slices.ContainsFunc(entry.Receipt.PayloadReceipts, awaited) {
+		if !Awaits(c.profile, &entry.Receipt) {
 			continue
 		}
 		request := c.request(c.ownEvent(contract.EventReceiptEmitted), contract.Facts{Receipt: &entry.Receipt})
@@ -118,6 +54,12 @@ func (c *call) record(ctx context.Context) {
 		_, err := c.connect().Call(ctx, &contract.DispatchEnvelope{SchemaVersion: contract.SchemaVersion, Request: *request})
 		c.trace.log("receipt.emitted", "receipt", entry.Receipt.ReceiptID, "error", err)
 	}
+}
+
+// Awaits reports whether a profile's client is to be told of a receipt.
+func Awaits(profile *profiles.Profile, receipt *contract.LifecycleReceipt) bool {
+	listed := func(p contract.PayloadReceipt) bool { return slices.Contains(profile.ReceiptKinds, p.PayloadKind) }
+	return profile.Subscribes(contract.EventReceiptEmitted) && (len(profile.ReceiptKinds) == 0 || slices.ContainsFunc(receipt.PayloadReceipts, listed))
 }
 
 // store appends the queued receipts to their ledgers. A reset can put them in two.

@@ -54,7 +54,7 @@ func Run(store ledger.Store, profile *profiles.Profile, projectDir string, envel
 		result.Memo.Receipt = result.Receipt
 		err = claim.Settle(result.Memo)
 	}
-	if profile.Subscribes(contract.EventReceiptEmitted) {
+	if hook.Awaits(profile, &result.Receipt) {
 		notification := about(envelope.Request, contract.EventReceiptEmitted)
 		_ = notification.SetFacts(contract.Facts{ProjectDir: projectDir, Receipt: &result.Receipt}) // the receipt is valid
 		// Its answer is ignored, a failure too.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
@@ -108,6 +109,7 @@ func (s Session) appendUnsequenced(entries []Entry) error {
 		return err
 	}
 	_, err = file.Write(append([]byte("\n"), lines...))
+	_ = os.Chtimes(s.path(sequencedFile), time.Time{}, time.Now()) // for Written, if there is such a file
 	return errors.Join(err, file.Close())
 }
 

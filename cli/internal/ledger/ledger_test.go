@@ -104,7 +104,7 @@ func TestSequenceIsPerSessionElsePerRun(t *testing.T) {
 	for _, entry := range []Entry{entryFor("x"), run, run, entryFor("")} {
 		appendOne(t, store, entry)
 	}
-	sessions, err := store.SessionsIn("/project")
+	sessions, err := store.SessionsAround("/project")
 	require.NoError(t, err)
 	var got [][]int
 	for _, session := range sessions {

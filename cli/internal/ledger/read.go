@@ -10,57 +10,7 @@ import (
 	"iter"
 	"math"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
-	"time"
 )
-
-// Sessions returns every stored session, least recently written first.
-func (s Store) Sessions() ([]Session, error) {
-	return s.list(filepath.Join(s.Dir, sessionsFolder), "")
-}
-
-// SessionsIn is like [Store.Sessions] for those with a receipt from a project.
-func (s Store) SessionsIn(projectDir string) ([]Session, error) {
-	return s.list(s.projectDir(projectDir), "")
-}
-
-// SessionsNamed is like [Store.Sessions] for a session or run id, on any harness.
-func (s Store) SessionsNamed(id string) ([]Session, error) {
-	return s.list(filepath.Join(s.Dir, sessionsFolder), "-"+digest(id))
-}
-
-func (s Store) list(dir, suffix string) ([]Session, error) {
-	files, err := os.ReadDir(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	var sessions []Session
-	written := map[string]time.Time{}
-	for _, file := range files {
-		session := Session{s, file.Name()}
-		if !strings.HasSuffix(session.Key, suffix) {
-			continue
-		}
-		if written[session.Key] = session.Written(); !written[session.Key].IsZero() {
-			sessions = append(sessions, session)
-		}
-	}
-	slices.SortStableFunc(sessions, func(a, b Session) int { return written[a.Key].Compare(written[b.Key]) })
-	return sessions, nil
-}
-
-// Written returns when the session last got a receipt, or zero if it has none.
-func (s Session) Written() time.Time {
-	var latest time.Time
-	for _, name := range []string{sequencedFile, unsequencedFile} {
-		if info, err := os.Stat(s.path(name)); err == nil && info.ModTime().After(latest) {
-			latest = info.ModTime()
-		}
-	}
-	return latest
-}
 
 // A LineError is a line of a ledger that cannot be read.
 type LineError struct {

@@ -4,13 +4,11 @@ package receipts
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
 	"github.com/lifeloop-dev/lifeloop/contract"
-	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 const followInterval = 250 * time.Millisecond
@@ -56,14 +54,7 @@ func (q *Query) inScope() ([]ledger.Session, error) {
 	case q.Dir == "":
 		return q.Store.Sessions()
 	}
-	// A harness's project root may be any folder from here up to the work tree's.
-	top, _ := clientkit.Locate(q.Dir)
-	for dir := q.Dir; ; dir = filepath.Dir(dir) {
-		sessions, err := q.Store.SessionsIn(dir)
-		if err != nil || len(sessions) > 0 || dir == top || dir == filepath.Dir(dir) {
-			return sessions, err
-		}
-	}
+	return q.Store.SessionsAround(q.Dir)
 }
 
 // Each calls visit for every match, a session at a time, until it fails.

@@ -41,6 +41,7 @@ func Adapter() *harness.Adapter {
 		Limit:       harness.ByteLimit(harness.OwnLimit),
 		PressurePct: pressurePct,
 		Read:        read,
+		ReadsEvents: true,
 		Root:        root,
 	}
 }
