@@ -34,26 +34,20 @@ func (c corpusCase) typeName() string {
 func corpusCases(t *source.Tree) ([]corpusCase, error) {
 	return source.Once(t, "cases", func() ([]corpusCase, error) {
 		var cases []corpusCase
-		err := eachCorpusFile(t, func(name string, data []byte) {
+		files := os.DirFS(t.Root)
+		err := fs.WalkDir(files, "fixtures/corpus", func(name string, _ fs.DirEntry, err error) error {
+			if err != nil || path.Ext(name) != ".json" {
+				return err
+			}
+			data, err := fs.ReadFile(files, name)
 			if c := (corpusCase{file: name}); json.Unmarshal(data, &c) == nil && c.Kind != "" && c.Expect != "" {
 				cases = append(cases, c)
 			}
+			return err
 		})
 		if err == nil && len(cases) == 0 {
 			err = errors.New("fixtures/corpus has no conformance case")
 		}
 		return cases, err
-	})
-}
-
-func eachCorpusFile(t *source.Tree, visit func(name string, data []byte)) error {
-	files := os.DirFS(t.Root)
-	return fs.WalkDir(files, "fixtures/corpus", func(name string, _ fs.DirEntry, err error) error {
-		if err != nil || path.Ext(name) != ".json" {
-			return err
-		}
-		data, err := fs.ReadFile(files, name)
-		visit(name, data)
-		return err
 	})
 }

@@ -2,57 +2,49 @@ package surface
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/lifeloop-dev/lifeloop/tools/internal/replay"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
 )
 
 // A recording is the hook calls that a real harness, or its bridge, once made.
 type recording struct {
 	host, version string
-	calls         []hookCall
+	calls         []replay.Call
 }
 
-type hookCall struct {
-	Hook, Dir  string
-	Env        map[string]string
-	Input      json.RawMessage
-	Transcript struct {
-		Path  string
-		Added []json.RawMessage
-	}
-}
-
-// recordings returns the evidence in a tree's corpus.
+// recordings returns the newest session of each harness in a tree's corpus.
 func recordings(t *source.Tree) ([]recording, error) {
+	corpus := os.DirFS(t.Path("fixtures/corpus"))
+	manifests, _ := fs.Glob(corpus, "manifests/*.json") // the pattern is valid
 	var all []recording
-	err := eachCorpusFile(t, func(_ string, data []byte) {
-		var evidence struct {
-			Host    string `json:"adapter_id"`
-			Version string `json:"harness_version"`
-			Steps   []struct{ Calls []hookCall }
+	for _, manifest := range manifests {
+		host := strings.TrimSuffix(filepath.Base(manifest), ".json")
+		session, err := replay.Load(corpus, host)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue // an adapter may come before its evidence
+		} else if err != nil {
+			return nil, err
 		}
-		if json.Unmarshal(data, &evidence) != nil {
-			return
-		}
-		r := recording{host: evidence.Host, version: evidence.Version}
-		for _, step := range evidence.Steps {
+		r := recording{host: host, version: cmp.Or(session.Version, "constructed")}
+		for _, step := range session.Steps {
 			r.calls = append(r.calls, step.Calls...)
 		}
-		if len(r.calls) > 0 {
-			all = append(all, r)
-		}
-	})
-	if err == nil && len(all) == 0 {
-		err = errors.New("the baseline's corpus has no recorded session")
+		all = append(all, r)
 	}
-	return all, err
+	if len(all) == 0 {
+		return nil, errors.New("the baseline's corpus has no recorded session")
+	}
+	return all, nil
 }
 
 // replay makes calls from and up to to, and records what the harness and the
@@ -82,11 +74,11 @@ func (s *sandbox) replay(ctx context.Context, r recording, from, to int, seen fa
 
 // stage writes a call's transcript, and returns the sandbox and the input as
 // the harness gave them.
-func (s sandbox) stage(call hookCall) (*sandbox, []byte, error) {
-	local := func(text string) string { return strings.ReplaceAll(text, neutralRoot, filepath.ToSlash(s.dir)) }
+func (s sandbox) stage(call replay.Call) (*sandbox, []byte, error) {
+	local := func(text string) string { return strings.ReplaceAll(text, replay.Root, filepath.ToSlash(s.dir)) }
 	for _, path := range []string{call.Dir, call.Transcript.Path} {
-		if below, ok := strings.CutPrefix(path, neutralRoot+"/"); path != "" && (!ok || !filepath.IsLocal(below)) {
-			return nil, nil, fmt.Errorf("a recording names the path %q, which is not below %s", path, neutralRoot)
+		if below, ok := strings.CutPrefix(path, replay.Root+"/"); path != "" && (!ok || !filepath.IsLocal(below)) {
+			return nil, nil, fmt.Errorf("a recording names the path %q, which is not below %s", path, replay.Root)
 		}
 	}
 	s.env = append([]string{}, s.env...)

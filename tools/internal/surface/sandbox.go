@@ -11,13 +11,11 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/lifeloop-dev/lifeloop/tools/internal/replay"
 )
 
-const (
-	hangLimit = 2 * time.Minute
-	// neutralRoot stands for the sandbox in recordings and in what is compared.
-	neutralRoot = "/sandbox"
-)
+const hangLimit = 2 * time.Minute
 
 // A sandbox is a made-up home and project. Its PATH holds only the module's
 // own programs, so that no command finds a real harness.
@@ -70,6 +68,6 @@ func (s *sandbox) run(ctx context.Context, input []byte, argv ...string) (run, e
 		return run{}, fmt.Errorf("%s: %w", strings.Join(argv, " "), cmp.Or(context.Cause(ctx), err))
 	}
 	offset, err := stdin.Seek(0, io.SeekCurrent)
-	neutral := strings.NewReplacer(s.dir, neutralRoot, s.bin.dir, neutralRoot+"/bin")
+	neutral := strings.NewReplacer(s.dir, replay.Root, s.bin.dir, replay.Root+"/bin")
 	return run{cmd.ProcessState.ExitCode(), neutral.Replace(stdout.String()), neutral.Replace(stderr.String()), offset > 0}, err
 }
