@@ -58,7 +58,7 @@ Exit codes: 0 green or unreleased; 1 red or refused; 2 usage; 3 inconclusive.`,
 	root.CompletionOptions.DisableDefaultCmd = true
 	root.PersistentFlags().BoolVar(&app.asJSON, "json", false, "print JSON")
 	root.AddCommand(newFreezeCommand(app), newV1Command(app), newPlanCommand(app), newBumpCommand(app),
-		newVerdictCommand(app), newTagCommand(app), newRevalidateCommand(app))
+		newVerdictCommand(app), newTagCommand(app), newRevalidateCommand(app), newDocsCommand(app))
 
 	err := root.ExecuteContext(ctx)
 	if code, ok := errors.AsType[exitCode](err); ok || err == nil {

@@ -9,9 +9,10 @@ import (
 
 func newV1Command(app *app) *cobra.Command {
 	return &cobra.Command{
-		Use:     "v1 [GATE...]",
-		Short:   "Run the six gates that stand before v1",
-		Example: "  gate v1",
+		Use:       "v1 [GATE...]",
+		Short:     "Run the six gates that stand before v1",
+		Example:   "  gate v1\n  gate v1 parity",
+		ValidArgs: readiness.Names(),
 		RunE: func(cmd *cobra.Command, gates []string) error {
 			results, err := readiness.Run(cmd.Context(), app.repo, gates...)
 			if err != nil {

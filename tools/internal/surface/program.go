@@ -48,8 +48,18 @@ func (b *bin) command(path string) (describe.Command, bool) {
 	return b.commands[i], true
 }
 
-func build(ctx context.Context, t *source.Tree, module string) (*bin, error) {
-	return source.Once(t, "bin "+module, func() (*bin, error) {
+// Programs builds a module's programs, or only those named, and returns their
+// folder and their commands.
+func Programs(ctx context.Context, t *source.Tree, module string, only ...string) (dir string, commands []describe.Command, err error) {
+	b, err := build(ctx, t, module, only...)
+	if err != nil {
+		return "", nil, err
+	}
+	return b.dir, b.commands, nil
+}
+
+func build(ctx context.Context, t *source.Tree, module string, only ...string) (*bin, error) {
+	return source.Once(t, fmt.Sprint("bin ", module, only), func() (*bin, error) {
 		loaded, err := t.Packages(ctx, module)
 		if err != nil {
 			return nil, err
@@ -63,10 +73,10 @@ func build(ctx context.Context, t *source.Tree, module string) (*bin, error) {
 			return nil, err
 		}
 		for _, pkg := range loaded {
-			if !source.Program(pkg) {
+			name := path.Base(pkg.PkgPath)
+			if !source.Program(pkg) || len(only) > 0 && !slices.Contains(only, name) {
 				continue
 			}
-			name := path.Base(pkg.PkgPath)
 			if err := t.Build(ctx, module, pkg.PkgPath, b.program(name), overlay); err != nil {
 				return nil, err
 			}

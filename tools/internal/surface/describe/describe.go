@@ -19,9 +19,11 @@ const Variable = "LIFELOOP_GATE_DESCRIBE"
 // A Command is one node of the tree.
 type Command struct {
 	// Path is the program's name and the subcommands.
-	Path    string
-	Aliases []string
-	Example string
+	Path       string
+	Aliases    []string
+	Use, Short string
+	Hidden     bool
+	Example    string
 	// Arities are the small numbers of arguments that it takes.
 	Arities []int
 	// Choices are the first arguments that it completes.
@@ -32,6 +34,8 @@ type Command struct {
 // A Flag is one of a command's flags, its own or inherited.
 type Flag struct {
 	Name, Shorthand, Type, Default string
+	Usage                          string
+	Hidden                         bool
 	Required                       bool
 	// Groups are cobra's rules for this flag together with others.
 	Groups []Group
@@ -60,7 +64,7 @@ func Root(root *cobra.Command) *cobra.Command {
 }
 
 func tree(cmd *cobra.Command) []Command {
-	c := Command{Path: cmd.CommandPath(), Aliases: cmd.Aliases, Example: cmd.Example, Choices: bare(cmd.ValidArgs)}
+	c := Command{Path: cmd.CommandPath(), Aliases: cmd.Aliases, Use: cmd.Use, Short: cmd.Short, Hidden: cmd.Hidden, Example: cmd.Example, Choices: bare(cmd.ValidArgs)}
 	arg := append(slices.Clip(c.Choices), "x")[0]
 	for n := range 4 {
 		// A command that does not check its arguments has promised nothing of them.
@@ -79,7 +83,7 @@ func tree(cmd *cobra.Command) []Command {
 }
 
 func describeFlag(cmd *cobra.Command, flag *pflag.Flag) Flag {
-	f := Flag{Name: flag.Name, Shorthand: flag.Shorthand, Type: flag.Value.Type(), Default: flag.DefValue}
+	f := Flag{Name: flag.Name, Shorthand: flag.Shorthand, Type: flag.Value.Type(), Default: flag.DefValue, Usage: flag.Usage, Hidden: flag.Hidden}
 	f.Required = flag.Annotations[cobra.BashCompOneRequiredFlag] != nil
 	for _, rule := range []string{"required_if_others_set", "one_required", "mutually_exclusive"} {
 		for _, flags := range flag.Annotations["cobra_annotation_"+rule] {

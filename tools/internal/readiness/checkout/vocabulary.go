@@ -1,0 +1,112 @@
+package checkout
+
+import (
+	"context"
+	"fmt"
+	"go/constant"
+	"go/types"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+
+	"github.com/lifeloop-dev/lifeloop/tools/internal/repo"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
+)
+
+// A Vocabulary is a closed set of words.
+type Vocabulary struct {
+	// Owner is an exported string type, whose constants are the values, or a
+	// function that lists them.
+	Owner  types.Object
+	Values []string
+	// Public is set for those of the wire and of profiles, which list themselves.
+	Public bool
+	// Fields are the JSON fields that hold a value, or a list of them.
+	Fields []string
+}
+
+// Name is the owning symbol, such as contract.Event.
+func (v Vocabulary) Name() string { return v.Owner.Pkg().Name() + "." + v.Owner.Name() }
+
+// Has reports whether the word is one of the values.
+func (v Vocabulary) Has(word string) bool { return slices.Contains(v.Values, word) }
+
+// Vocabularies returns those of the released modules.
+func (c *Checkout) Vocabularies(ctx context.Context) ([]Vocabulary, error) {
+	loaded, err := c.Released(ctx)
+	if err != nil {
+		return nil, err
+	}
+	fields := jsonFields(loaded)
+	var all []Vocabulary
+	for _, pkg := range loaded {
+		scope := pkg.Types.Scope()
+		for _, name := range scope.Names() {
+			v := Vocabulary{Owner: scope.Lookup(name)}
+			if _, isType := v.Owner.(*types.TypeName); isType && v.Owner.Exported() {
+				v.Values, v.Fields = constantsOf(v.Owner), fields[v.Owner.Type().String()]
+				v.Public = source.Public(pkg) && types.NewMethodSet(v.Owner.Type()).Lookup(nil, "Values") != nil
+			} else if v.Name() == "contract.Capabilities" {
+				v.Public = true
+				if v.Values, err = c.capabilities(ctx, pkg.PkgPath); err != nil {
+					return nil, err
+				}
+			}
+			if len(v.Values) > 0 {
+				all = append(all, v)
+			}
+		}
+	}
+	return all, nil
+}
+
+func constantsOf(owner types.Object) []string {
+	var values []string
+	for _, name := range owner.Pkg().Scope().Names() {
+		c, ok := owner.Pkg().Scope().Lookup(name).(*types.Const)
+		if ok && c.Type() == owner.Type() && c.Val().Kind() == constant.String && constant.StringVal(c.Val()) != "" {
+			values = append(values, constant.StringVal(c.Val()))
+		}
+	}
+	return slices.Sorted(slices.Values(values))
+}
+
+// jsonFields maps each type's full name to the JSON fields that hold it.
+func jsonFields(loaded []*packages.Package) map[string][]string {
+	fields := map[string][]string{}
+	for _, pkg := range loaded {
+		for _, typed := range pkg.TypesInfo.Types {
+			object, ok := typed.Type.(*types.Struct)
+			for i := 0; ok && i < object.NumFields(); i++ {
+				name, _, _ := strings.Cut(reflect.StructTag(object.Tag(i)).Get("json"), ",")
+				held := object.Field(i).Type()
+				if container, ok := held.(interface{ Elem() types.Type }); ok {
+					held = container.Elem()
+				}
+				if key := held.String(); name != "" && name != "-" {
+					fields[key] = slices.Compact(slices.Sorted(slices.Values(append(fields[key], name))))
+				}
+			}
+		}
+	}
+	return fields
+}
+
+// capabilities asks the working tree's contract, which may be newer than the
+// one that this gate was built with.
+func (c *Checkout) capabilities(ctx context.Context, contract string) ([]string, error) {
+	return source.Once(c.Tree, "capabilities", func() ([]string, error) {
+		const folder = "internal/gatecapabilities"
+		program := filepath.Join(c.Scratch, "capabilities.exe")
+		text := fmt.Appendf(nil, `package main; import ("fmt"; %q); func main() { for _, c := range contract.Capabilities() { fmt.Println(c) } }`, contract)
+		if err := c.Build(ctx, "contract", "./"+folder, program, map[string][]byte{c.Path("contract/" + folder + "/main.go"): text}); err != nil {
+			return nil, err
+		}
+		listed, err := repo.Output(exec.CommandContext(ctx, program))
+		return strings.Fields(listed), err
+	})
+}

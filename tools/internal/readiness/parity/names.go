@@ -1,0 +1,110 @@
+package parity
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lifeloop-dev/lifeloop/tools/internal/readiness/checkout"
+)
+
+var (
+	codeWord = regexp.MustCompile(`[\w-]+(\.[\w-]+)*`)
+	variable = regexp.MustCompile(`\bLIFELOOP_[A-Z_]*[A-Z]\b`)
+	// compound matches a JSON field, a code or a dotted name.
+	compound = regexp.MustCompile(`^[a-z][a-z0-9]*([._][a-z][a-z0-9]*)+$`)
+	bareFlag = regexp.MustCompile(`^--[a-z][a-z-]*`)
+	makeGoal = regexp.MustCompile(`^make ([a-z-]+)`)
+)
+
+// foreignNames are in the docs and rightly not in the code: harnesses' own flags,
+// and a variable that the reader sets.
+var foreignNames = []string{"--bare", "--ephemeral", "--no-session-persistence", "--pure", "--safe-mode", "LIFELOOP_SRC"}
+
+// names checks the names that the docs give outside a command line, and that
+// each environment variable is among them.
+func names(ctx context.Context, tree *checkout.Checkout, report *checkout.Report) error {
+	pages, err := readPages(ctx, tree)
+	if err != nil {
+		return err
+	}
+	g, err := readGrammar(ctx, tree)
+	if err != nil {
+		return err
+	}
+	code, err := tree.Files(ctx, func(f checkout.File) bool {
+		return path.Ext(f.Name) != ".md" && !f.Under("tools/internal/breaks", "tools/internal/readiness") && (!f.IsTest() || f.Under("tools/live", "cli/internal/live"))
+	})
+	if err != nil {
+		return err
+	}
+	known, variables := map[string]bool{}, map[string]string{}
+	for _, c := range g {
+		for _, flag := range c.Flags {
+			known["--"+flag.Name] = true
+		}
+	}
+	for _, file := range code {
+		for _, word := range codeWord.FindAllString(file.Name+" "+file.Text, -1) {
+			known[word] = true
+			for part := range strings.SplitSeq(word, ".") {
+				known[part] = true
+			}
+		}
+		for line := range strings.Lines(file.Text) {
+			if goal, _, ok := strings.Cut(line, ":"); ok && file.Name == "Makefile" {
+				known["make "+goal] = true
+			}
+		}
+		if path.Ext(file.Name) == ".go" && !file.IsTest() && !file.Under("tools") {
+			for _, name := range variable.FindAllString(file.Text, -1) {
+				variables[name] = file.Name
+			}
+		}
+	}
+
+	count := 0
+	for _, p := range pages {
+		for _, span := range slices.Concat(p.spans, p.scripts) {
+			for _, name := range namesIn(span.text) {
+				count++
+				delete(variables, name)
+				if !known[name] && !isComposed(name, known) && !slices.Contains(foreignNames, name) {
+					report.Add(span.at, "correct the name; if it is another program's, add it to parity.foreignNames", "%s is nowhere in the code", name)
+				}
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		report.Add(name, "document it", "is used in %s, and is in no page", variables[name])
+	}
+	report.Detail = fmt.Sprint(count, " fields, codes, variables, flags and make goals")
+	return nil
+}
+
+func namesIn(code string) []string {
+	found := variable.FindAllString(code, -1)
+	for _, pattern := range []*regexp.Regexp{compound, bareFlag, makeGoal} {
+		found = append(found, pattern.FindAllString(code, 1)...)
+	}
+	return found
+}
+
+// isComposed reports whether a name is made of known parts, such as
+// metadata.budget_bytes, or is that of an example file.
+func isComposed(name string, known map[string]bool) bool {
+	// The code may join a prefix and a value, as for the code delivery_absent.
+	if prefix, value, ok := strings.Cut(name, "_"); ok && known[prefix+"_"] && known[value] {
+		return true
+	}
+	if slices.Contains([]string{".json", ".md", ".py", ".sh", ".toml", ".txt"}, path.Ext(name)) {
+		return true
+	}
+	parts := strings.Split(name, ".")
+	isEvent := slices.Contains([]string{"session", "frame", "context", "supervisor", "capability", "receipt"}, parts[0])
+	return !isEvent && !slices.ContainsFunc(parts, func(part string) bool { return !known[part] })
+}
