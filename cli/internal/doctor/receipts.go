@@ -138,8 +138,8 @@ func (a attached) checkFailures(entries []ledger.Entry, now time.Time) []harness
 func shortfall(entry ledger.Entry) string {
 	receipt := entry.Receipt
 	refused := slices.ContainsFunc(receipt.Warnings, func(w contract.Warning) bool {
-		return slices.Contains([]contract.FailureClass{
-			contract.FailurePayloadTooLarge, contract.FailurePayloadRejected, contract.FailurePlacementUnavailable, "directive_refused",
+		return w.Code == "directive_refused" || slices.Contains([]contract.FailureClass{
+			contract.FailurePayloadTooLarge, contract.FailurePayloadRejected, contract.FailurePlacementUnavailable,
 		}, contract.FailureClass(w.Code))
 	})
 	switch {

@@ -52,7 +52,7 @@ func (c *call) record(ctx context.Context) {
 		request := c.request(c.ownEvent(contract.EventReceiptEmitted), contract.Facts{Receipt: &entry.Receipt})
 		request.HarnessSessionID = entry.Receipt.HarnessSessionID
 		_, err := c.connect().Call(ctx, &contract.DispatchEnvelope{SchemaVersion: contract.SchemaVersion, Request: *request})
-		c.trace.log("receipt.emitted", "receipt", entry.Receipt.ReceiptID, "error", err)
+		c.trace.log(string(contract.EventReceiptEmitted), "receipt", entry.Receipt.ReceiptID, "error", err)
 	}
 }
 

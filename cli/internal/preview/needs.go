@@ -25,11 +25,11 @@ func Negotiate(host string, mode contract.IntegrationMode, attachment harness.At
 	_, shortfalls := router.Negotiate(manifest, mode, profile.Requires)
 	for _, shortfall := range shortfalls {
 		finding := harness.Finding{
-			Code: "capability_degraded", Severity: harness.Warning,
+			Code: string(contract.FailureCapabilityDegraded), Severity: harness.Warning,
 			Message: fmt.Sprintf("%s will be degraded on %s: %s.", profile.ID, host, shortfall), Fix: look,
 		}
 		if _, stops := router.FailureOf(shortfall.Outcome); stops {
-			finding.Code, finding.Severity = "capability_unsupported", harness.Broken
+			finding.Code, finding.Severity = string(contract.FailureCapabilityUnsupported), harness.Broken
 			finding.Message = fmt.Sprintf("%s cannot run on %s: %s.", profile.ID, host, shortfall)
 			finding.Fix = "Lower that need in the profile's `requires`, or leave this harness out."
 		}
@@ -38,12 +38,12 @@ func Negotiate(host string, mode contract.IntegrationMode, attachment harness.At
 	switch {
 	case len(profile.HookCommand) > 0 && profile.HookCommand[host] == "":
 		return append(findings, harness.Finding{
-			Code: "capability_unsupported", Severity: harness.Broken,
+			Code: string(contract.FailureCapabilityUnsupported), Severity: harness.Broken,
 			Message: fmt.Sprintf("%s has no hook_command for %s.", profile.ID, host), Fix: "Add one, or leave this harness out.",
 		})
 	case len(attachment.Hooks) == 0:
 		return append(findings, harness.Finding{
-			Code: "capability_unsupported", Severity: harness.Broken,
+			Code: string(contract.FailureCapabilityUnsupported), Severity: harness.Broken,
 			Message: fmt.Sprintf("No hook of %s raises an event that %s subscribes to.", host, profile.ID), Fix: look,
 		})
 	}
