@@ -38,7 +38,6 @@ var greenCases = []greenCase{
 	}},
 
 	{"test added", "clients/ccd", "patch", writing("clients/ccd/cmd/lifeloop-ccd/trial_test.go", "package main\n")},
-	{"output field added", "clients/fixity", "minor",
-		replacing("clients/fixity/internal/command/*.go", "\n.*`json:\"count\"`", "$0\nTrial bool `json:\"trial,omitempty\"`")},
+	{"shorthand added", "clients/fixity", "minor", replacing("clients/fixity/*.go", `BoolVar\(&all, "all",`, `BoolVarP(&all, "all", "a",`)},
 	{"alias added", "clients/sprint", "minor", replacing("clients/sprint/*.go", `Use: *"status",`, `$0 Aliases: []string{"st"},`)},
 }

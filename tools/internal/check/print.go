@@ -24,12 +24,15 @@ func Print(w io.Writer, results []Result) {
 	PrintFindings(w, results)
 }
 
-// PrintFindings writes the findings under their checks, each remedy once.
+// PrintFindings writes the findings under their checks. A cause that leaves
+// several checks inconclusive is written once.
 func PrintFindings(w io.Writer, results []Result) {
+	causes := map[string]bool{}
 	for _, r := range results {
-		if len(r.Findings) == 0 {
+		if len(r.Findings) == 0 || r.Status == Inconclusive && causes[r.Findings[0].Problem] {
 			continue
 		}
+		causes[r.Findings[0].Problem] = true
 		fmt.Fprintf(w, "\n%s %s: %s\n", r.Status, r.Gate, r.Check)
 		shown := r.Findings[:min(len(r.Findings), maxFindingsShown)]
 		for i, f := range shown {
