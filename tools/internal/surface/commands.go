@@ -17,6 +17,8 @@ func commands(ctx context.Context, p Pair) (Diff, error) {
 		return Diff{}, err
 	}
 	diff := commandFacts(before.commands).diff(commandFacts(after.commands))
+	// Whether a value that is no longer completed still works is for the exit codes.
+	diff.Additions = append(diff.Additions, choiceFacts(before.commands).diff(choiceFacts(after.commands)).Additions...)
 	for _, now := range after.commands {
 		if was, ok := before.command(now.Path); ok {
 			diff.Breaks = append(diff.Breaks, newDemands(was, now)...)
@@ -44,6 +46,22 @@ func commandFacts(commands []describe.Command) facts {
 			seen[subject] = fmt.Sprintf("%s with default %q", flag.Type, flag.Default)
 			if flag.Shorthand != "" {
 				seen[subject+" as -"+flag.Shorthand] = ""
+			}
+		}
+	}
+	return seen
+}
+
+// choiceFacts lists the values that are completed, such as each harness's id.
+func choiceFacts(commands []describe.Command) facts {
+	seen := facts{}
+	for _, c := range commands {
+		for _, choice := range c.Choices {
+			seen[c.Path+" "+choice] = ""
+		}
+		for _, flag := range c.Flags {
+			for _, choice := range flag.Choices {
+				seen[c.Path+" --"+flag.Name+" "+choice] = ""
 			}
 		}
 	}
