@@ -56,6 +56,9 @@ func TestManifestsMatchEvidence(t *testing.T) {
 			if len(records) == 0 {
 				assert.True(t, manifest.Renewal == nil && manifest.SessionRename == nil && manifest.ApprovalSurface == nil,
 					"with no evidence, renewal, rename and approval stay unevaluated")
+				for _, capability := range contract.Capabilities() {
+					assert.NotEqual(t, contract.SupportNative, manifest.Support(capability, manifest.IntegrationModes[0]), "with no evidence, %s", capability)
+				}
 			}
 			for _, record := range records {
 				claims := record.Claims(&manifest)
