@@ -52,7 +52,7 @@ type input struct {
 	NextSessionID string `json:"next_session_id"`
 
 	Again      bool   `json:"again"`   // the run builds its prompt anew: a retry, or a revision
-	History    uint64 `json:"history"` // messages before the prompt
+	History    int64  `json:"history"` // messages in the context; -1 is unknown
 	Trigger    string `json:"trigger"`
 	Provenance string `json:"provenance"`
 
@@ -60,7 +60,7 @@ type input struct {
 	Success    bool   `json:"success"`
 	StopReason string `json:"stop_reason"`
 
-	Compacted *uint64 `json:"compacted"` // messages that the compaction removed
+	Compacted int64 `json:"compacted"` // by how many messages the history shrank; -1 is unknown
 }
 
 func decode(data []byte, _ func(string) string) (harness.Call, error) {
@@ -92,7 +92,9 @@ func (in *input) signals() []session.Signal {
 		signal = session.Signal{Kind: session.Ending, ID: in.FrameID, Reply: in.Reply, StopActive: in.StopActive}
 	case in.Hook == "agent_end":
 		signal = session.Signal{Kind: session.Close, ID: in.FrameID, Echo: true, Reply: in.Reply, Outcome: in.outcome()}
-	case in.Hook == "after_compaction" && (in.Compacted == nil || *in.Compacted > 0):
+	// A context engine, which counts no history, also reports attempts that changed
+	// nothing. Elsewhere 0 is real: a summary took the place of one message.
+	case in.Hook == "after_compaction" && (in.Compacted != 0 || in.History >= 0):
 		signal = session.Signal{Kind: session.Compacted}
 	case in.Hook == "session_end" && in.NextSessionID != in.SessionID:
 		signal = session.Signal{Kind: session.End}

@@ -21,6 +21,7 @@ func TestStoredBridgeInput(t *testing.T) {
 		"frame.opened r4 harness",
 		"frame.ended r4 failed",
 		"context.compacted s1 at before_prompt_build",
+		"context.compacted s1 at before_prompt_build",
 		"frame.opened r4+4 continuation",
 		"frame.ended r4+4 interrupted",
 		"session.ended s1 at session_end",

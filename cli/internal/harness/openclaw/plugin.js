@@ -22,6 +22,7 @@ import { connect, lineage, recall, settings, shared, textOf } from "../bridge/br
  * @property {boolean} [success]
  * @property {number} [contextTokenBudget]
  * @property {number} [compactedCount]
+ * @property {number} [messageCount]
  * @property {string} [reason]
  * @property {string} [resumedFrom]
  * @property {string} [nextSessionId]
@@ -131,7 +132,8 @@ function register(api) {
 		},
 		after_compaction: (session, event, ctx) => {
 			forgetUsage(session);
-			return send("after_compaction", session, { session_key: ctx.sessionKey, compacted: event.compactedCount });
+			const fields = { session_key: ctx.sessionKey, compacted: event.compactedCount, history: event.messageCount };
+			return send("after_compaction", session, fields);
 		},
 		session_end: (session, event, ctx) => {
 			forgetUsage(session);
