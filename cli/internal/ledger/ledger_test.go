@@ -171,3 +171,20 @@ func FuzzTail(f *testing.F) {
 		}
 	})
 }
+
+func TestPruneLeavesWhatIsNotTheStores(t *testing.T) {
+	store := Store{Dir: t.TempDir()}
+	appendOne(t, store, entryFor("s"))
+	foreign := []string{"projects/thesis/draft.md", "sessions/2025/log", "keys/id", "keys/id.lock", "projects/notes.txt"}
+	for _, name := range foreign {
+		file, err := create(filepath.Join(store.Dir, name), os.O_WRONLY)
+		require.NoError(t, err)
+		require.NoError(t, file.Close())
+	}
+	pruned, err := store.Prune(time.Now().Add(time.Hour), false)
+	require.NoError(t, err)
+	assert.Equal(t, [2]int{1, 0}, [2]int{pruned.Sessions, pruned.Keys})
+	for _, name := range foreign {
+		assert.FileExists(t, filepath.Join(store.Dir, name))
+	}
+}

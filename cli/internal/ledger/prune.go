@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -20,6 +21,9 @@ type Pruned struct {
 // Prune removes the sessions and idempotency keys that have not been written
 // to since cutoff. A session goes whole, so that no ledger gets a gap. With
 // dryRun it only counts. It goes on past what it cannot remove.
+//
+// It touches only the names that a store makes, since the folder may be one
+// that holds other things, such as a home with its own "projects".
 func (s Store) Prune(cutoff time.Time, dryRun bool) (Pruned, error) {
 	var pruned Pruned
 	var faults []error
@@ -28,7 +32,7 @@ func (s Store) Prune(cutoff time.Time, dryRun bool) (Pruned, error) {
 		if !errors.Is(err, fs.ErrNotExist) {
 			faults = append(faults, err)
 		}
-		return files
+		return slices.DeleteFunc(files, func(file fs.DirEntry) bool { return !isStoredName(file.Name()) })
 	}
 	remove := func(count *int, lockPath string, paths ...string) {
 		size, old := sizeIfOld(paths, cutoff)
@@ -62,6 +66,13 @@ func (s Store) Prune(cutoff time.Time, dryRun bool) (Pruned, error) {
 		}
 	}
 	return pruned, errors.Join(faults...)
+}
+
+// isStoredName reports whether a name is a [digest], as it is or as it stands in
+// the name of a session or a lock.
+func isStoredName(name string) bool {
+	name = strings.TrimSuffix(name[strings.LastIndexByte(name, '-')+1:], ".lock")
+	return len(name) == digestLength && strings.Trim(name, "0123456789abcdef") == ""
 }
 
 // sizeIfOld returns the size of the files at or below paths, and whether none

@@ -79,8 +79,10 @@ func (s Store) projectDir(project string) string {
 	return filepath.Join(s.Dir, projectsFolder, digest(project))
 }
 
+const digestLength = 32
+
 func digest(text string) string {
-	return contract.Digest(text)[len("sha256:"):][:32]
+	return contract.Digest(text)[len("sha256:"):][:digestLength]
 }
 
 // inFolder calls open, and makes the file's folder only if that was the lack.
