@@ -19,12 +19,12 @@ type Surface struct {
 // Of returns the surfaces of the module in a folder.
 func Of(module string) []Surface {
 	surfaces := []Surface{{"Go API", goAPI}}
-	switch {
-	case module == "contract":
+	switch module {
+	case "contract":
 		return append(surfaces, Surface{"wire format", wireFormat}, Surface{"verdicts", corpusVerdicts})
-	case module == "profiles":
+	case "profiles":
 		return append(surfaces, Surface{"profile schema", profileSchema}, Surface{"protocol", protocol})
-	case module == "fixtures":
+	case "fixtures":
 		return append(surfaces, Surface{"fixtures", fixtureShapes})
 	}
 	surfaces = append(surfaces, Surface{"commands", commands}, Surface{"exit codes", exitCodes}, Surface{"JSON output", outputShapes})

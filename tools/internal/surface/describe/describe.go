@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// Variable, when set, makes the program describe itself and exit.
+// Variable makes the program describe itself and exit, when it is set.
 const Variable = "LIFELOOP_GATE_DESCRIBE"
 
 // A Command is one node of the tree.
