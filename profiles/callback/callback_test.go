@@ -119,6 +119,15 @@ func TestARelativeProgramResolvesFromTheProfile(t *testing.T) {
 	assert.Equal(t, filepath.Join(dir, "client"), program)
 }
 
+func TestARelativeProgramCanFindItself(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.Symlink("/bin/sh", filepath.Join(dir, "sh")))
+	command := shell(t, profiles.ProtocolText, `test -x "$0"`)
+	command.Profile.Path, command.Profile.Command[0] = filepath.Join(dir, "p.json"), "./sh"
+	_, err := command.Call(t.Context(), decoded(t))
+	assert.NoError(t, err)
+}
+
 func TestServeTurnsFaultsIntoResponses(t *testing.T) {
 	serve := func(text string, response *contract.CallbackResponse, failure error) contract.FailureClass {
 		var out bytes.Buffer
