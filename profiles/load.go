@@ -2,6 +2,7 @@ package profiles
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -86,13 +87,16 @@ func Parse(data []byte) (*Profile, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: not JSON: %s", contract.ErrUnreadable, strings.TrimPrefix(err.Error(), "hujson: "))
 	}
-	if err := checkKeys(tree, reflect.TypeFor[Profile](), "", text); err != nil {
-		return nil, err
-	}
+	keyErr := checkKeys(tree, reflect.TypeFor[Profile](), "", text)
 	tree.Standardize()
 	var profile Profile
-	if err := json.Unmarshal(tree.Pack(), &profile); err != nil {
-		return nil, explain(err, text)
+	if err = json.Unmarshal(tree.Pack(), &profile); err != nil {
+		err = explain(err, text)
+	}
+	// Another version may have other fields, so its version is the fault to name.
+	otherVersion := profile.SchemaVersion != "" && profile.SchemaVersion != SchemaVersion
+	if err := cmp.Or(keyErr, err); err != nil && !otherVersion {
+		return nil, err
 	}
 	if err := profile.Validate(); err != nil {
 		return nil, err

@@ -72,6 +72,7 @@ func TestParseNamesTheFault(t *testing.T) {
 		{old: `"id"`, new: `"may": ["stop"], "id"`, want: "field `may[0]`"},
 		{old: `"id"`, new: `"requires": [{"capability": "context_presure", "level": "required"}], "id"`, want: `did you mean "context_pressure"?`},
 		{old: "profile.v1", new: "profile.v2", want: "schema_version mismatch"},
+		{old: `profile.v1"`, new: `profile.v2", "added": 1, "may": {}`, want: "schema_version mismatch"},
 		{old: notes, new: "[]", want: "a profile is an object"},
 		{old: `"notes",`, new: `"notes"`, want: "line 4", unreadable: true},
 		{old: "é", new: "\xe9", want: "save it as UTF-8", unreadable: true},
