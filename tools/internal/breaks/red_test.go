@@ -121,6 +121,25 @@ var redCases = []redCase{
 	{"unreleased sibling used", "freeze clients/fixity", "pinned build", "clients/fixity/go.mod", useUnreleased},
 	{"shorthand removed", "freeze clients/sprint", "commands", "--dir as -C",
 		replacing("clients/sprint/*.go", `"dir", "C"`, `"dir", ""`)},
+
+	{"claim past the evidence", "v1 evidence", "claims", "claude",
+		replacing("contract/manifests/*/claude.json", `("context_pressure": \{\s*"support": )"synthesized"`, `$1"native"`)},
+	{"answer unlike the evidence", "v1 evidence", "replay", "codex",
+		replacing("contract/router/*.go", `,"payload_kind":`, `,"kind":`)},
+	{"client ignores its payload", "v1 clients", "Fixity", "lifeloop-fixity",
+		replacing("clients/fixity/*.go", `= "fixity.experience"`, `= "fixity.other"`)},
+	{"body cut on its way", "v1 delivery", "to the harness", "--host claude",
+		replacing("contract/router/*.go", `wire.Quote\(\*payload.Body\)`, "wire.Quote(strings.TrimSpace(*payload.Body))")},
+	{"payload receipt without its digest", "v1 delivery", "to the client", "event invoke",
+		replacing("contract/router/*.go", `ContentDigest: payload.ContentDigest,`, "")},
+	{"preview leaves a file", "v1 assets", "nothing written", "--host codex",
+		replacing("cli/internal/command/*.go", `plan, err := preview.Make\(request\)`, `_ = os.WriteFile(".previewed", nil, 0o600); $0`)},
+	{"instruction file made a target", "v1 assets", "instruction files", "--host claude",
+		replacing("cli/internal/harness/claude/*.go", `".claude", "settings.json"`, `".claude", "CLAUDE.md"`)},
+	{"flag renamed in the code alone", "v1 parity", "command lines", "docs/",
+		replacing("cli/internal/command/*.go", `"with-response"`, `"with-answer"`)},
+	{"old hook name dropped", "v1 cutover", "old command lines", "--host claude",
+		replacing("clients/ccd/*.go", `"on-agent-end"`, `"on-turn-end"`)},
 }
 
 func addMood(c *clone) {

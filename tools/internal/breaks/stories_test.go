@@ -48,6 +48,32 @@ var stories = map[string]func(*clone){
 		c.wantRed("freeze contract", "Go API", "contract.Facts.Fits")
 	},
 
+	// The checks are independent and a run is slow, so one run has a slip for each.
+	"each check of parity sees its slip": func(c *clone) {
+		c.replace("cli/internal/command/*.go", `requireFlags\(cmd, "host", "profile"\)`, `$0; cmd.Flags().Bool("trial", false, "")`)
+		c.Write("docs/trial.md", "`frame.paused`, [gone](wire.md#gone). TO"+"DO\n")
+		c.replace("docs/decisions", `- Delivery status: .*`, "")
+		c.Write("clients/ccd/trial_test.go", `package ccd; import _ "github.com/lifeloop-dev/lifeloop/clients/fixity/cmd/lifeloop-fixity"`)
+		c.Write("contract/trial.go", `package contract; const SourceTrial Source = "trial"; const RoleTrial AdapterRole = "trial"; var HandoffSize int`)
+		c.Write("cli/internal/hook/trial.go", `package hook; const Trial = "frame.opening" // for Fixity`)
+		c.replace("tools/internal/readiness/purity/allowlist.json", `^\[`, `[{"file": "cli/internal/hook/trial.go", "word": "fixity", "reason": "None."},`)
+		c.replace("cli/*/plugin.js", `send\("agent_end"`, `send("agent_done"`)
+		c.replace("fixtures/corpus/conformance", `"frame.opened"`, `"frame.begun"`)
+		c.Commit("Slip")
+
+		said := c.run(1, "v1 cutover")
+		for _, want := range [][2]string{
+			{"command reference", "docs/commands.md"}, {"names", "docs/trial.md"}, {"links", "docs/trial.md:1"},
+			{"vocabulary values", "contract.Source trial"}, {"unfinished work", "docs/trial.md"}, {"decisions", "instruction-files.md"},
+			{"imports", "clients/ccd/trial_test.go"}, {"client words", "contract/trial.go"}, {"client words", "allowlist.json"},
+			{"vocabulary owners", "contract.Source.Values"}, {"vocabulary owners", "cli/internal/hook/trial.go"},
+			{"copies in schemas", "AdapterRole"}, {"copies in bridges", "plugin.js"}, {"copies in fixtures", "callback_request"},
+			{"earlier gates", "parity: links"},
+		} {
+			c.wantFinding(said, want[0], want[1])
+		}
+	},
+
 	"what cannot be checked is inconclusive": func(c *clone) {
 		shallow := &clone{c.Clone(c.T, "--no-local", "--depth=1"), c.gate}
 		assert.Equal(c.T, check.Inconclusive, shallow.run(3, "freeze contract").Status)
@@ -56,6 +82,7 @@ var stories = map[string]func(*clone){
 
 		c.Write("contract/trial.go", "package contract\n\nvar _ int = \"text\"\n")
 		assert.Equal(c.T, check.Inconclusive, c.run(3, "freeze contract").Status)
+		assert.Equal(c.T, check.Inconclusive, c.run(3, "v1 delivery").Status)
 		assert.NotEmpty(c.T, c.run(3, "bump").Blockers)
 		assert.Equal(c.T, "?? contract/trial.go", c.Git("status", "--porcelain"))
 	},

@@ -89,7 +89,11 @@ func newOrigin(t *testing.T) *clone {
 
 func (c *clone) wantRed(command, name, subject string) {
 	c.T.Helper()
-	said := c.run(1, command)
+	c.wantFinding(c.run(1, command), name, subject)
+}
+
+func (c *clone) wantFinding(said answer, name, subject string) {
+	c.T.Helper()
 	found := slices.ContainsFunc(said.Results, func(r check.Result) bool {
 		return r.Status == check.Red && r.Check == name && slices.ContainsFunc(r.Findings, func(f check.Finding) bool {
 			return strings.Contains(f.Subject, subject) && f.Remedy != ""

@@ -35,11 +35,20 @@ func (v Vocabulary) Name() string { return v.Owner.Pkg().Name() + "." + v.Owner.
 // Has reports whether the word is one of the values.
 func (v Vocabulary) Has(word string) bool { return slices.Contains(v.Values, word) }
 
-// Vocabularies returns those of the released modules.
+// Vocabularies returns those of the released modules and of the gate.
 func (c *Checkout) Vocabularies(ctx context.Context) ([]Vocabulary, error) {
 	loaded, err := c.Released(ctx)
 	if err != nil {
 		return nil, err
+	}
+	tools, err := c.Packages(ctx, "tools")
+	if err != nil {
+		return nil, err
+	}
+	for _, pkg := range tools {
+		if strings.Contains(pkg.PkgPath, "/tools/internal/") {
+			loaded = append(loaded, pkg)
+		}
 	}
 	fields := jsonFields(loaded)
 	var all []Vocabulary

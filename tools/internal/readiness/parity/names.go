@@ -36,18 +36,45 @@ func names(ctx context.Context, tree *checkout.Checkout, report *checkout.Report
 	if err != nil {
 		return err
 	}
-	code, err := tree.Files(ctx, func(f checkout.File) bool {
-		return path.Ext(f.Name) != ".md" && !f.Under("tools/internal/breaks", "tools/internal/readiness") && (!f.IsTest() || f.Under("tools/live", "cli/internal/live"))
-	})
+	known, variables, err := readNames(ctx, tree)
 	if err != nil {
 		return err
 	}
-	known, variables := map[string]bool{}, map[string]string{}
 	for _, c := range g {
 		for _, flag := range c.Flags {
 			known["--"+flag.Name] = true
 		}
 	}
+	count := 0
+	for _, p := range pages {
+		for _, span := range slices.Concat(p.spans, p.scripts) {
+			for _, name := range namesIn(span.text) {
+				count++
+				delete(variables, name)
+				if !known[name] && !isComposed(name, known) && !slices.Contains(foreignNames, name) {
+					report.Add(span.at, "correct the name; if it is another program's, add it to parity.foreignNames", "%s is nowhere in the code", name)
+				}
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		report.Add(name, "document it", "is used in %s, and is in no page", variables[name])
+	}
+	report.Detail = fmt.Sprint(count, " fields, codes, variables, flags and make goals")
+	return nil
+}
+
+// readNames returns each word of the code, and a file that uses each variable.
+func readNames(ctx context.Context, tree *checkout.Checkout) (known map[string]bool, variables map[string]string, err error) {
+	code, err := tree.Files(ctx, func(f checkout.File) bool {
+		// These hold wrong names on purpose. So do tests, but the live suite's
+		// own commands and variables have docs.
+		if f.Under("tools/internal/breaks", "tools/internal/readiness", "verdicts") {
+			return false
+		}
+		return path.Ext(f.Name) != ".md" && (!f.IsTest() || f.Under("tools/live", "cli/internal/live"))
+	})
+	known, variables = map[string]bool{}, map[string]string{}
 	for _, file := range code {
 		for _, word := range codeWord.FindAllString(file.Name+" "+file.Text, -1) {
 			known[word] = true
@@ -66,24 +93,7 @@ func names(ctx context.Context, tree *checkout.Checkout, report *checkout.Report
 			}
 		}
 	}
-
-	count := 0
-	for _, p := range pages {
-		for _, span := range slices.Concat(p.spans, p.scripts) {
-			for _, name := range namesIn(span.text) {
-				count++
-				delete(variables, name)
-				if !known[name] && !isComposed(name, known) && !slices.Contains(foreignNames, name) {
-					report.Add(span.at, "correct the name; if it is another program's, add it to parity.foreignNames", "%s is nowhere in the code", name)
-				}
-			}
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(variables)) {
-		report.Add(name, "document it", "is used in %s, and is in no page", variables[name])
-	}
-	report.Detail = fmt.Sprint(count, " fields, codes, variables, flags and make goals")
-	return nil
+	return known, variables, err
 }
 
 func namesIn(code string) []string {

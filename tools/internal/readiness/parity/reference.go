@@ -81,7 +81,7 @@ func (g grammar) tables() string {
 			return f.Hidden || slices.ContainsFunc(parent.Flags, func(p describe.Flag) bool { return p.Name == f.Name })
 		})
 		if len(flags) > 0 || !hasParent || !g.isGroup(c) || lastWord(c.Path) == "completion" {
-			row(&page, "`"+g.synopsis(c)+"`", "", c.Short+oneOf(c.Choices))
+			row(&page, "`"+g.synopsis(c)+"`", "", c.Short+oneOf(c.Choices, c.Use, argument(c)+" is one of"))
 		}
 		for _, flag := range flags {
 			row(&page, "", flagSynopsis(flag), flagMeaning(flag))
@@ -120,7 +120,7 @@ func flagMeaning(flag describe.Flag) string {
 	if flag.Required {
 		meaning += " (required)"
 	}
-	return meaning + oneOf(flag.Choices)
+	return meaning + oneOf(flag.Choices, flag.Usage, "One of")
 }
 
 // valueTable lists the vocabularies of the programs' own JSON.
@@ -139,11 +139,17 @@ func valueTable(vocabularies []checkout.Vocabulary) string {
 
 func codeList(words []string) string { return "`" + strings.Join(words, "`, `") + "`" }
 
-func oneOf(choices []string) string {
-	if len(choices) == 0 {
+// oneOf lists the choices, unless they were all given already.
+func oneOf(choices []string, given, lead string) string {
+	if !slices.ContainsFunc(choices, func(choice string) bool { return !strings.Contains(given, choice) }) {
 		return ""
 	}
-	return ". One of " + codeList(choices)
+	return ". " + lead + " " + codeList(choices)
+}
+
+// argument returns the name of a command's first argument.
+func argument(c describe.Command) string {
+	return strings.Trim(append(strings.Fields(c.Use), "The argument")[1], "[].")
 }
 
 func row(page *strings.Builder, cells ...string) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/readiness/checkout"
 )
@@ -46,15 +47,16 @@ func (p *page) lacks(v checkout.Vocabulary) []string {
 }
 
 // strangersIn takes a list to be of the vocabulary that has the most of its
-// words, if that is at least two in three, and returns the other words.
+// words, if that is at least three in four, and returns the other words.
 func strangersIn(list []excerpt, vocabularies []checkout.Vocabulary) (best checkout.Vocabulary, strangers []excerpt) {
+	list = slices.DeleteFunc(slices.Clone(list), func(e excerpt) bool { return strings.HasPrefix(e.text, "-") }) // flags
 	strangers = list
 	for _, v := range vocabularies {
 		if others := slices.DeleteFunc(slices.Clone(list), func(e excerpt) bool { return v.Has(e.text) }); len(others) < len(strangers) {
 			best, strangers = v, others
 		}
 	}
-	if 3*len(strangers) > len(list) {
+	if 4*len(strangers) > len(list) {
 		return best, nil
 	}
 	return best, strangers

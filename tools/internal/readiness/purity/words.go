@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/lifeloop-dev/lifeloop/tools/internal/readiness/checkout"
 )
 
@@ -119,7 +121,7 @@ func onlyShrank(ctx context.Context, tree *checkout.Checkout, allowed []allowanc
 			return err
 		}
 		var earlier []allowance
-		if text != "" && json.Unmarshal([]byte(text), &earlier) != nil {
+		if text != "" && json.NewDecoder(unicode.UTF8BOM.NewDecoder().Reader(strings.NewReader(text))).Decode(&earlier) != nil {
 			continue // a slip that was mended allowed nothing, and took nothing away
 		}
 		for _, a := range allowed {
