@@ -52,9 +52,12 @@ func (c *Command) Call(ctx context.Context, envelope *contract.DispatchEnvelope)
 	}
 	// Metadata is the sender's own: where it is not in our terms, there is no budget.
 	facts, _ := envelope.Request.Facts()
-	// A program such as a virtual environment's python finds its files by its
-	// own name, which as the profile has it may not lead there from c.Dir.
-	cmd := &exec.Cmd{Path: program, Args: append([]string{program}, c.Profile.Command[1:]...), Dir: c.Dir}
+	cmd := &exec.Cmd{Path: program, Args: c.Profile.Command, Dir: c.Dir}
+	if name := cmd.Args[0]; filepath.Base(name) != name {
+		// A program such as a virtual environment's python finds its files by its
+		// own name, and a path from the profile's folder may be wrong from c.Dir.
+		cmd.Args = append([]string{program}, cmd.Args[1:]...)
+	}
 	cmd.Env = append(append(cmd.Environ(), c.Env...),
 		EnvEvent+"="+string(envelope.Request.Event),
 		EnvBudgetBytes+"="+strconv.FormatUint(facts.BudgetBytes, 10))
