@@ -1,6 +1,8 @@
 package contract
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -29,9 +31,21 @@ func Decode(data []byte, doc Document) error {
 		return fmt.Errorf("%w: %w", ErrUnreadable, syntax)
 	}
 	if err != nil {
-		return err
+		return cmp.Or(otherVersion(data), err)
 	}
 	return Validate(doc)
+}
+
+// otherVersion returns the error for a document of another schema_version,
+// which explains whatever else is wrong with it.
+func otherVersion(data []byte) (mismatch error) {
+	var head struct {
+		Version string `json:"schema_version"`
+	}
+	if json.Unmarshal(data, &head) == nil && head.Version != "" {
+		validator{first: &mismatch}.schema("schema_version", head.Version)
+	}
+	return mismatch
 }
 
 // Encode validates doc and returns it as compact JSON, without a final newline.

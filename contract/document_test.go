@@ -48,6 +48,7 @@ func TestDecodeNamesTheFault(t *testing.T) {
 		{name: "empty optional id", old: `"event_id"`, new: `"harness_run_id":"","event_id"`, want: "empty sentinel string in field `request.harness_run_id`"},
 		{name: "unknown event", old: "frame.opening", new: "frame.open", want: "unknown variant"},
 		{name: "other schema", old: "v0.2", new: "v0.1", want: "schema_version mismatch"},
+		{name: "other schema with its own field", old: `v0.2"`, new: `v0.3","added":1`, want: "schema_version mismatch"},
 		{name: "no frame", old: `"frame_context":{"frame_id":"f","frame_class":"top_level"},`, want: "request.frame_context"},
 		{name: "orphan subcall", old: "top_level", new: "subcall", want: "parent_frame_id"},
 		{name: "overflow", old: "18446744073709551615", new: "18446744073709551616", want: "request.sequence"},
