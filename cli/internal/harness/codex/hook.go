@@ -25,7 +25,8 @@ func Adapter() *harness.Adapter {
 				Name: "UserPromptSubmit", Injects: true, Notifies: true, Directive: contract.ActionBlock,
 				Serves: slices.Concat(harness.FrameOpens, harness.FrameEnds, harness.Compactions, harness.Pressure),
 			},
-			{Name: "PostCompact", Serves: slices.Concat(harness.Compactions, harness.Pressure)},
+			// Without it, a resume could take standing context that was compacted away to be in the history.
+			{Name: "PostCompact", Serves: slices.Concat(harness.SessionStarts, harness.Compactions, harness.Pressure)},
 			{Name: "Stop", Notifies: true, Directive: contract.ActionContinue, Serves: slices.Concat(harness.FrameEnds, harness.Pressure)},
 			{Name: "Interrupt", MaxTimeout: 3 * time.Second, Serves: harness.FrameEnds},
 			{Name: "SubagentStop", Serves: harness.FrameEnds},
