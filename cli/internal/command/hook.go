@@ -21,7 +21,9 @@ make a harness run this.
 
 It exits 0 even when the client fails, 1 for a bad flag, profile or input, and
 never 2. LIFELOOP_DISABLE (all, or profile ids) turns it off, and
-LIFELOOP_DEBUG=FILE appends a trace of each call to FILE.`,
+LIFELOOP_DEBUG=FILE appends a trace of each call to FILE.
+
+A session starts once, so give each trial by hand a new session_id.`,
 		Example: `  echo '{"hook_event_name": "SessionStart", "session_id": "trial"}' |
     lifeloop hook --host claude --profile notes.json`,
 		Args: cobra.NoArgs,

@@ -36,8 +36,8 @@ an end, and print claim by claim what reached the model. With --profile, print
 what that client got into the model's requests.
 
 The harness runs in a temporary home and project, with a clean environment and a
-made-up key, against a stand-in model on loopback. It costs no tokens and touches
-none of your config. The exit code is 1 if a check or a claim fails.`,
+made-up key, against a stand-in model on loopback. It costs no tokens and
+touches none of your config. The exit code is 1 if a check or a claim fails.`,
 		Example: `  lifeloop probe --host claude
   lifeloop probe --host codex --profile notes.json
   lifeloop probe --host codex --record fixtures/corpus/evidence`,

@@ -108,6 +108,7 @@ that is unreadable, too large or not JSON.`,
 	for _, b := range wanted {
 		root.AddCommand(b.build(app))
 	}
+	mendBuiltins(root)
 	return root
 }
 
@@ -117,19 +118,21 @@ func group(use, short, example string, commands ...*cobra.Command) *cobra.Comman
 	cmd := &cobra.Command{
 		Use: use, Short: short, Example: example,
 		SuggestionsMinimumDistance: 2,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return cmd.Help()
-			}
-			hint := ""
-			if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-				hint = fmt.Sprintf("; did you mean %q?", near[0])
-			}
-			return usageError("unknown command %q%s", args[0], hint)
-		},
+		RunE:                       runGroup,
 	}
 	cmd.AddCommand(commands...)
 	return cmd
+}
+
+func runGroup(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return cmd.Help()
+	}
+	hint := ""
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		hint = fmt.Sprintf("; did you mean %q?", near[0])
+	}
+	return usageError("unknown command %q%s", args[0], hint)
 }
 
 // printJSON prints a value indented, with its text unescaped.
