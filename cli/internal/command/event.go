@@ -3,7 +3,10 @@ package command
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"os/signal"
 	"path/filepath"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -35,7 +38,7 @@ func newEventCommand(app *app) *cobra.Command {
 untouched, and prints and records the receipt. Nothing reaches a harness. A
 failed receipt is printed too, with exit code 1.`,
 		Example: `  lifeloop event invoke --profile notes.json --with-response < envelope.json
-  lifeloop event invoke --client-cmd python3 --client-arg client.py < envelope.json`,
+  lifeloop event invoke --client-cmd node --client-arg client.js < envelope.json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return flags.run(app, cmd) },
 	}
@@ -66,7 +69,10 @@ func (f *invokeFlags) run(app *app, cmd *cobra.Command) error {
 	if err := readDocument(cmd.InOrStdin(), &envelope); err != nil {
 		return err
 	}
-	result, invokeErr := invoke.Run(store, profile, workDir, &envelope)
+	// The client has a process group of its own, which Ctrl-C does not reach.
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	result, invokeErr := invoke.Run(ctx, store, profile, workDir, &envelope)
+	stop()
 	retention.StartIfDue(store)
 	switch {
 	case result == nil:

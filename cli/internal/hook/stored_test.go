@@ -64,7 +64,7 @@ func TestStoredContextIsRepeated(t *testing.T) {
 
 func TestAStoredKeyIsReplayed(t *testing.T) {
 	store := withSample(t, install(t, "")).Store
-	result, err := invoke.Run(store, &profiles.Profile{ID: "quiet", Command: []string{"false"}}, "", &contract.DispatchEnvelope{
+	result, err := invoke.Run(t.Context(), store, &profiles.Profile{ID: "quiet", Command: []string{"false"}}, "", &contract.DispatchEnvelope{
 		SchemaVersion: contract.SchemaVersion,
 		Request: contract.CallbackRequest{
 			SchemaVersion: contract.SchemaVersion, Event: contract.EventSupervisorTick, EventID: "e", AdapterID: "claude", AdapterVersion: "0.1.0",

@@ -19,7 +19,8 @@ const lockWait = 5 * time.Second
 
 // Run routes the envelope to the profile's client, which runs in projectDir.
 // If only the recording fails, it returns the result as well as the error.
-func Run(store ledger.Store, profile *profiles.Profile, projectDir string, envelope *contract.DispatchEnvelope) (*router.Result, error) {
+// When ctx ends, the client is killed and the call is recorded as failed.
+func Run(ctx context.Context, store ledger.Store, profile *profiles.Profile, projectDir string, envelope *contract.DispatchEnvelope) (*router.Result, error) {
 	began := time.Now()
 	command := &callback.Command{Profile: profile, Dir: projectDir, Env: hook.ClientEnv(store.Dir)}
 	ask := func(ctx context.Context, envelope *contract.DispatchEnvelope) (*contract.CallbackResponse, error) {
@@ -44,7 +45,7 @@ func Run(store ledger.Store, profile *profiles.Profile, projectDir string, envel
 			return claim.Memo, nil
 		},
 	}
-	result, err := route.Invoke(context.Background(), envelope)
+	result, err := route.Invoke(ctx, envelope)
 	if err != nil || result.Replayed {
 		return result, err
 	}
@@ -58,7 +59,7 @@ func Run(store ledger.Store, profile *profiles.Profile, projectDir string, envel
 		notification := about(envelope.Request, contract.EventReceiptEmitted)
 		_ = notification.SetFacts(contract.Facts{ProjectDir: projectDir, Receipt: &result.Receipt}) // the receipt is valid
 		// Its answer is ignored, a failure too.
-		_, _ = ask(context.Background(), &contract.DispatchEnvelope{SchemaVersion: contract.SchemaVersion, Request: *notification})
+		_, _ = ask(ctx, &contract.DispatchEnvelope{SchemaVersion: contract.SchemaVersion, Request: *notification})
 	}
 	if err != nil {
 		err = fmt.Errorf("the receipt could not be recorded: %w", err)
