@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -19,11 +20,12 @@ const (
 // one hook call share a Delivery, and so its limit.
 type Delivery struct {
 	// Limit is the most that the harness takes whole, and Unit names what it
-	// counts, for messages.
+	// counts, for messages. The default is bytes.
 	Limit int
 	Unit  string
 	// Measure counts text as the harness does, and never more than its bytes.
-	// The count of a joined text must be the sum of its parts'.
+	// The count of a joined text must be the sum of its parts'. If it is nil,
+	// bytes are counted.
 	Measure func(text string) int
 	// InContext, if set, reports whether the model still has this standing
 	// context from an earlier answer.
@@ -63,8 +65,15 @@ func (d *Delivery) Budget() uint64 {
 	return uint64(max(0, d.Limit-d.sizeWith(empty)-nameAllowance))
 }
 
+func (d *Delivery) measure(text string) int {
+	if d.Measure == nil {
+		return len(text)
+	}
+	return d.Measure(text)
+}
+
 func (d *Delivery) sizeWith(item string) int {
-	return d.Measure(renderedOpen+renderedClose) + d.itemsSize + d.Measure(item)
+	return d.measure(renderedOpen+renderedClose) + d.itemsSize + d.measure(item)
 }
 
 func (d *Delivery) placer(manifest *contract.AdapterManifest, offered []contract.Placement, event contract.Event) placer {
@@ -107,7 +116,7 @@ func (d *Delivery) inject(payload *contract.PayloadEnvelope, at contract.Placeme
 	}
 	d.contents[content] = true
 	d.items = append(d.items, item)
-	d.itemsSize += d.Measure(item) + d.Measure(",")
+	d.itemsSize += d.measure(item) + d.measure(",")
 	return nil
 }
 
@@ -116,16 +125,16 @@ func (d *Delivery) note(payload *contract.PayloadEnvelope) *refusal {
 	if payload.Body != nil {
 		text = *payload.Body
 	}
-	size := d.notesSize + d.Measure(text)
+	size := d.notesSize + d.measure(text)
 	if size > d.Limit {
 		return d.tooLarge(size)
 	}
-	d.notes, d.notesSize = append(d.notes, text), size+d.Measure("\n")
+	d.notes, d.notesSize = append(d.notes, text), size+d.measure("\n")
 	return nil
 }
 
 func (d *Delivery) tooLarge(size int) *refusal {
-	return refuse(contract.FailurePayloadTooLarge, "the rendered text would take %d %s, and the limit is %d", size, d.Unit, d.Limit)
+	return refuse(contract.FailurePayloadTooLarge, "the rendered text would take %d %s, and the limit is %d", size, cmp.Or(d.Unit, "bytes"), d.Limit)
 }
 
 func renderItem(payload *contract.PayloadEnvelope) string {

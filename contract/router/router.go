@@ -22,8 +22,10 @@ import (
 
 // A Router routes events to one client. ClientID and Call are required.
 type Router struct {
+	// ClientID is the client_id on receipts.
 	ClientID string
-	Needs    []Need
+	// Needs are negotiated before each call.
+	Needs []Need
 
 	// Call gives the envelope to the client. Its error is read with [Classify].
 	Call func(context.Context, *contract.DispatchEnvelope) (*contract.CallbackResponse, error)
@@ -33,7 +35,8 @@ type Router struct {
 	Manifest *contract.AdapterManifest
 
 	// Recall returns the [Result.Memo] that the host kept under a key, or nil.
-	// If Recall is nil, idempotency keys are recorded but not enforced.
+	// Only [Router.Invoke] uses it. If it is nil, idempotency keys are recorded
+	// but not enforced.
 	Recall func(ctx context.Context, key string) (*Memo, error)
 
 	// Now and NewID give a receipt's time and id. The defaults are the clock
@@ -63,6 +66,7 @@ type Error struct {
 	Err   error
 }
 
+// Error returns the text of the cause.
 func (e *Error) Error() string { return e.Err.Error() }
 
 // Unwrap returns the cause.

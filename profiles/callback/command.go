@@ -16,6 +16,7 @@ import (
 
 // A Command runs a profile's client as a subprocess.
 type Command struct {
+	// Profile must pass [profiles.Profile.Validate].
 	Profile *profiles.Profile
 	// Dir is the project root. If empty, it is the working folder.
 	Dir string

@@ -1,8 +1,8 @@
 // Package clientkit helps a client keep state between events: where to put it,
 // how to write it safely beside other sessions, and what to take out first.
 //
-// A client is started once per event, so nothing here works at start-up or
-// runs another program.
+// A client is started once per event, so this package does no work at start-up
+// and runs no other program.
 package clientkit
 
 import (
