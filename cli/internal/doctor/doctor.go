@@ -96,6 +96,7 @@ func Examine(ctx context.Context, opts Options) *Report {
 	for _, dir := range slices.Sorted(maps.Keys(stores)) {
 		report.Findings = append(report.Findings, checkLedger(stores[dir], opts.Place.WorkDir)...)
 	}
+	report.Findings = append(report.Findings, checkRetention()...)
 	for i, pending := range versions {
 		version, section := <-pending, &report.Harnesses[i]
 		section.Version, section.Findings = version.number, append(section.Findings, version.findings...)

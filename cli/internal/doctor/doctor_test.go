@@ -71,6 +71,13 @@ func TestDamage(t *testing.T) {
 	}
 }
 
+func TestRetentionSetting(t *testing.T) {
+	for setting, findings := range map[string]int{"": 0, "0": 0, "7": 0, "7d": 1} {
+		t.Setenv("LIFELOOP_RETENTION_DAYS", setting)
+		assert.Len(t, checkRetention(), findings, setting)
+	}
+}
+
 // BenchmarkExamine has 10,000 sessions stored, and 100,000 receipts in the latest.
 func BenchmarkExamine(b *testing.B) {
 	store, project, home := ledger.Store{Dir: b.TempDir()}, b.TempDir(), b.TempDir()

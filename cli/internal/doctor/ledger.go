@@ -11,6 +11,7 @@ import (
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/retention"
 )
 
 // The stretch of a project's ledgers that is searched for damage.
@@ -78,6 +79,18 @@ func checkLedger(store *state, workDir string) []harness.Finding {
 		}
 	}
 	return findings
+}
+
+// checkRetention finds a setting that stops the background prune, whose errors
+// nobody sees.
+func checkRetention() []harness.Finding {
+	if _, err := retention.Age(); err != nil {
+		return []harness.Finding{{
+			Code: "retention_invalid", Severity: harness.Warning,
+			Message: fmt.Sprintf("Nothing is pruned: %v.", err), Fix: "Mend or unset it where the harness starts.",
+		}}
+	}
+	return nil
 }
 
 // damage finds a line that cannot be read, or a gap in the numbers.
