@@ -34,6 +34,7 @@ func mendBuiltins(root *cobra.Command) {
 		_, _, err := root.Find(args)
 		return err
 	}
+	root.RemoveCommand(help) // cobra adds it again as it runs, and it is no part of the reference
 
 	completion, _, _ := root.Find([]string{"completion"})
 	completion.Example = "  source <(lifeloop completion bash)"

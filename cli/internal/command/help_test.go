@@ -26,5 +26,7 @@ func TestEveryHelpScreenHasAnExampleAndFits(t *testing.T) {
 			}
 		}
 	}
-	check(newRootCommand(nil))
+	root := newRootCommand(nil)
+	root.InitDefaultHelpCmd()
+	check(root)
 }
