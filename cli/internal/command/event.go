@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -65,6 +66,8 @@ func (f *invokeFlags) run(app *app, cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	// A large payload is copied at each step, and the default would keep every copy.
+	debug.SetGCPercent(25)
 	var envelope contract.DispatchEnvelope
 	if err := readDocument(cmd.InOrStdin(), &envelope); err != nil {
 		return err

@@ -8,8 +8,10 @@ import (
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
 
-// respond writes the answer. Only then is a receipt that says delivered true.
-func (c *call) respond() {
+// respond writes the answer, unless the harness has stopped the hook. Only then
+// is a receipt that says delivered true.
+func (c *call) respond(stopped error) {
+	c.hook.Notifies = c.hook.Notifies && stopped == nil
 	c.answer.Context = c.delivery.Text()
 	if c.blocked() {
 		c.answer.Context = ""
@@ -29,8 +31,12 @@ func (c *call) respond() {
 	if len(output) == 0 {
 		return
 	}
-	survivePipeClose()
-	if _, err := c.Out.Write(output); err != nil {
+	err := stopped
+	if err == nil {
+		survivePipeClose()
+		_, err = c.Out.Write(output)
+	}
+	if err != nil {
 		c.withhold(func(receipt *contract.LifecycleReceipt) {
 			receipt.Fail(contract.FailureTransportError, "the harness did not take the answer: "+err.Error())
 		}, func(p contract.PayloadReceipt) bool { return placed(p) && p.Placement != contract.PlacementReceiptOnly })

@@ -11,8 +11,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
@@ -144,11 +146,17 @@ func (c *call) skip() bool {
 
 func (c *call) serve() {
 	events := c.advance()
-	ctx, cancel := context.WithDeadlineCause(context.Background(), c.deadline, lateError(c.hook.ClientTimeout(c.profile.Timeout())))
+	wanted := context.Background() // ends when the harness stops waiting
+	if slices.ContainsFunc(events, func(e session.Event) bool { return c.profile.Subscribes(e.Name) }) {
+		// The client has a process group of its own, so a Ctrl-C would not reach it.
+		// The handler stays until the process exits, which is cheaper than removing it.
+		wanted, _ = signal.NotifyContext(wanted, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	}
+	ctx, cancel := context.WithDeadlineCause(wanted, c.deadline, lateError(c.hook.ClientTimeout(c.profile.Timeout())))
 	defer cancel()
 	carried := c.deliver(ctx, events)
 	c.reportFaults(ctx)
-	c.respond()
+	c.respond(context.Cause(wanted))
 	c.rememberDelivery(carried)
 	c.record(ctx)
 }

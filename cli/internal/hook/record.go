@@ -14,11 +14,18 @@ import (
 	"github.com/lifeloop-dev/lifeloop/profiles"
 )
 
+const maxWarnings, maxWarningBytes = 32, 2 << 10
+
 // add queues a receipt. The pointer to it is good until the next add.
 func (c *call) add(receipt contract.LifecycleReceipt, began time.Time, budget uint64) *contract.LifecycleReceipt {
 	origin := ledger.OriginHook
 	if os.Getenv(EnvOrigin) == string(ledger.OriginProbe) {
 		origin = ledger.OriginProbe
+	}
+	// A client's own warnings must not swell the ledger. Lifeloop's come last.
+	receipt.Warnings = receipt.Warnings[max(0, len(receipt.Warnings)-maxWarnings):]
+	for i := range receipt.Warnings {
+		receipt.Warnings[i].Message = cut(receipt.Warnings[i].Message, maxWarningBytes)
 	}
 	c.entries = append(c.entries, ledger.Entry{
 		Origin: origin, ProjectDir: c.root, Hook: cut(c.native.Hook, 64),

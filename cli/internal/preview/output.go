@@ -1,13 +1,14 @@
 package preview
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
@@ -88,7 +89,9 @@ func (p *Plan) Diff() string {
 			}
 			return screen.Line(file.Label())
 		}
-		out.WriteString(udiff.Unified(name(file.Old), name(file.New), string(file.Old), string(file.New)))
+		// The first line only repeats the names.
+		_, hunks, _ := bytes.Cut(diff.Diff(name(file.Old), file.Old, name(file.New), file.New), []byte("\n"))
+		out.Write(hunks)
 	}
 	return out.String()
 }

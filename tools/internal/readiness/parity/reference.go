@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/readiness/checkout"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/surface/describe"
@@ -54,7 +54,7 @@ func referenceIsCurrent(ctx context.Context, tree *checkout.Checkout, report *ch
 		report.Add(ReferenceFile, remedy, "is missing")
 		return nil
 	}
-	for line := range strings.Lines(udiff.Unified("", "", files[0].Text, current)) {
+	for line := range strings.Lines(string(diff.Diff("", []byte(files[0].Text), "", []byte(current)))) {
 		switch text := strings.TrimSpace(line[1:]); {
 		case strings.HasPrefix(line, "+++") || strings.HasPrefix(line, "---"):
 		case line[0] == '+':
