@@ -4,7 +4,6 @@ go 1.26.0
 
 require (
 	github.com/agnivade/levenshtein v1.2.2
-	github.com/aymanbagabas/go-udiff v0.4.2
 	github.com/kballard/go-shellquote v0.0.0-20180428030007-95032a82bc51
 	github.com/lifeloop-dev/lifeloop/contract v0.2.0
 	github.com/lifeloop-dev/lifeloop/fixtures v0.2.0
