@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/lifeloop-dev/lifeloop/contract"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/binaries"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/replay"
 )
 
@@ -25,7 +26,7 @@ func corpus() fs.FS { return os.DirFS(corpusDir) }
 
 func TestDerivedFilesAreCurrent(t *testing.T) {
 	bin := t.TempDir()
-	require.NoError(t, replay.Build(t.Context(), bin))
+	require.NoError(t, binaries.Build(t.Context(), bin, "ccd", "fixity"))
 	t.Run("files", func(t *testing.T) {
 		derive := func(name string, content func(*testing.T) []byte) {
 			t.Run(name, func(t *testing.T) {

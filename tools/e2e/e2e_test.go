@@ -19,7 +19,7 @@ func TestScripts(t *testing.T) {
 	root, err := filepath.Abs("../..")
 	require.NoError(t, err)
 	bin := t.TempDir()
-	require.NoError(t, binaries.Build(bin))
+	require.NoError(t, binaries.Build(t.Context(), bin, "ccd", "fixity", "sprint"))
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata",
 		UpdateScripts: os.Getenv("UPDATE_SCRIPTS") != "",

@@ -30,7 +30,7 @@ const hangGuard = time.Minute
 func TestMain(m *testing.M) {
 	bin, err := os.MkdirTemp("", "lifeloop-stress")
 	if err == nil {
-		err = binaries.Build(bin)
+		err = binaries.Build(context.Background(), bin, "ccd", "fixity")
 	}
 	if err != nil {
 		log.Fatal(err)

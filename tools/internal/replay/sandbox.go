@@ -5,7 +5,6 @@ package replay
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -18,18 +17,6 @@ import (
 // Root stands for the sandbox's folder in the corpus.
 const Root = "/sandbox"
 
-// Build compiles lifeloop, lifeloop-ccd and lifeloop-fixity into the folder bin.
-func Build(ctx context.Context, bin string) error {
-	const repo = "github.com/lifeloop-dev/lifeloop/"
-	cmd := exec.CommandContext(ctx, "go", "build", "-o", bin+string(filepath.Separator),
-		repo+"cli/cmd/lifeloop", repo+"clients/ccd/cmd/lifeloop-ccd", repo+"clients/fixity/cmd/lifeloop-fixity")
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("go build: %w\n%s", err, output)
-	}
-	return nil
-}
-
 // A Sandbox is a project, a home and a state folder with a clean environment.
 type Sandbox struct {
 	// Dir takes the place of [Root].
@@ -38,7 +25,7 @@ type Sandbox struct {
 	env []string
 }
 
-// New makes a sandbox below parent, for the binaries that [Build] put in bin.
+// New makes a sandbox below parent, for the binaries in bin.
 func New(ctx context.Context, parent, bin string) (*Sandbox, error) {
 	dir, err := os.MkdirTemp(parent, "")
 	if err != nil {
@@ -77,47 +64,24 @@ func (s *Sandbox) Run(ctx context.Context, stdin, program string, args ...string
 // Hook makes one call of a session, with a profile in the project, and returns
 // the answer. The calls of a session go in order.
 func (s *Sandbox) Hook(ctx context.Context, host, profile string, call Call) (string, error) {
-	if err := s.Skip(call); err != nil {
+	staged, err := call.Stage(s.Dir)
+	if err != nil {
 		return "", err
 	}
-	cmd := s.command(ctx, s.local(string(call.Input)), "lifeloop", "hook", "--host", host, "--profile", s.Path(profile))
-	for name, value := range call.Env {
-		cmd.Env = append(cmd.Env, name+"="+s.local(value))
-	}
-	cmd.Dir = s.local(call.Dir)
-	if err := os.MkdirAll(cmd.Dir, 0o700); err != nil {
-		return "", err
-	}
+	cmd := s.command(ctx, staged.Input, "lifeloop", "hook", "--host", host, "--profile", s.Path(profile))
+	cmd.Env, cmd.Dir = append(cmd.Env, staged.Env...), staged.Dir
 	return output(cmd)
 }
 
 // Skip brings the transcript up to a call, without making it.
 func (s *Sandbox) Skip(call Call) error {
-	if len(call.Transcript.Added) == 0 {
-		return nil
-	}
-	var lines bytes.Buffer
-	for _, record := range call.Transcript.Added {
-		if err := json.Compact(&lines, record); err != nil {
-			return err
-		}
-		lines.WriteByte('\n')
-	}
-	file, err := os.OpenFile(s.local(call.Transcript.Path), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = lines.WriteTo(file)
-	return errors.Join(err, file.Close())
+	_, err := call.Stage(s.Dir)
+	return err
 }
 
 // Neutral writes the sandbox's folder in text as [Root].
 func (s *Sandbox) Neutral(text string) string {
 	return strings.ReplaceAll(text, filepath.ToSlash(s.Dir), Root)
-}
-
-func (s *Sandbox) local(text string) string {
-	return strings.ReplaceAll(text, Root, filepath.ToSlash(s.Dir))
 }
 
 func (s *Sandbox) command(ctx context.Context, stdin, program string, args ...string) *exec.Cmd {

@@ -1,15 +1,14 @@
 package surface
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/replay"
@@ -75,25 +74,7 @@ func (s *sandbox) replay(ctx context.Context, r recording, from, to int, seen fa
 // stage writes a call's transcript, and returns the sandbox and the input as
 // the harness gave them.
 func (s sandbox) stage(call replay.Call) (*sandbox, []byte, error) {
-	local := func(text string) string { return strings.ReplaceAll(text, replay.Root, filepath.ToSlash(s.dir)) }
-	for _, path := range []string{call.Dir, call.Transcript.Path} {
-		if below, ok := strings.CutPrefix(path, replay.Root+"/"); path != "" && (!ok || !filepath.IsLocal(below)) {
-			return nil, nil, fmt.Errorf("a recording names the path %q, which is not below %s", path, replay.Root)
-		}
-	}
-	s.env = append([]string{}, s.env...)
-	for name, value := range call.Env {
-		s.env = append(s.env, name+"="+local(value))
-	}
-	s.workDir = local(call.Dir)
-	err := os.MkdirAll(s.workDir, 0o700)
-	if len(call.Transcript.Added) > 0 {
-		text, _ := os.ReadFile(local(call.Transcript.Path)) // at first there is none
-		lines := bytes.NewBuffer(text)
-		for _, record := range call.Transcript.Added {
-			err = errors.Join(err, json.Compact(lines, record), lines.WriteByte('\n'))
-		}
-		err = errors.Join(err, os.WriteFile(local(call.Transcript.Path), lines.Bytes(), 0o600))
-	}
-	return &s, []byte(local(string(call.Input))), err
+	staged, err := call.Stage(s.dir)
+	s.env, s.workDir = slices.Concat(s.env, staged.Env), staged.Dir
+	return &s, []byte(staged.Input), err
 }
