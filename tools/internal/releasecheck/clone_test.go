@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"strings"
@@ -24,9 +25,16 @@ const (
 )
 
 // programs maps each released program to its module's folder.
-var programs = map[string]string{
-	"lifeloop": "cli", "lifeloop-ccd": "clients/ccd", "lifeloop-fixity": "clients/fixity", "lifeloop-sprint": "clients/sprint",
-}
+// Clients are found and not listed, so one that has no archive is noticed.
+var programs = func() map[string]string {
+	found := map[string]string{"lifeloop": "cli"}
+	clients, _ := fs.Glob(os.DirFS("../../.."), "clients/*/cmd/*") // the pattern is valid
+	for _, client := range clients {
+		module, program, _ := strings.Cut(client, "/cmd/")
+		found[program] = module
+	}
+	return found
+}()
 
 // freshClone clones HEAD, with no tags and no remote.
 func freshClone(t *testing.T, of *repo.Repo) *repotest.Repo {
