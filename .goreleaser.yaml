@@ -12,6 +12,7 @@ builds:
     main: ./cmd/lifeloop
     targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64, windows_amd64, windows_arm64]
     env: [CGO_ENABLED=0]
+    mod_timestamp: "{{ .Env.COMMIT_TIME }}"
     # With -buildvcs, a binary would depend on which tags the clone has.
     flags: [-trimpath, -buildvcs=false]
     ldflags: ["-s -w -X github.com/lifeloop-dev/lifeloop/cli/internal/command.commit={{ .Env.COMMIT }}"]
@@ -41,7 +42,7 @@ archives:
     name_template: "lifeloop_{{ .Env.VERSION_lifeloop }}_{{ .Os }}_{{ .Arch }}"
     formats: [tar.gz]
     format_overrides: [{goos: windows, formats: [zip]}]
-    builds_info: {owner: root, group: root, mode: 0755, mtime: "{{ .Env.COMMIT_DATE }}"}
+    builds_info: {owner: root, group: root, mode: 0755}
     files:
       - src: bin/extras/lifeloop
         dst: .
