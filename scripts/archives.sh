@@ -18,7 +18,8 @@ trap 'exit 1' HUP INT TERM
 COMMIT=$(git rev-parse HEAD)
 COMMIT_TIME=$(git log -1 --no-show-signature --format=%ct)
 COMMIT_DATE=$(TZ=UTC git log -1 --no-show-signature --date=format-local:%Y-%m-%dT%H:%M:%SZ --format=%cd)
-export COMMIT COMMIT_TIME COMMIT_DATE CGO_ENABLED=0 GOFLAGS=-trimpath
+# A zip holds local times, hence TZ.
+export COMMIT COMMIT_TIME COMMIT_DATE TZ=UTC CGO_ENABLED=0 GOFLAGS=-trimpath
 
 # notices PACKAGE prints the licence of each library that it links on any system.
 notices() {
