@@ -30,7 +30,7 @@ type Outcome struct {
 // If another process holds the session's lock until ctx ends, they are recorded
 // all the same, with no numbers and a warning.
 func (s Store) Append(ctx context.Context, entries []Entry) (Outcome, error) {
-	session, sequenced := s.sessionOf(&entries[0].Receipt)
+	session, sequenced := s.sessionOf(&entries[0])
 	if !sequenced {
 		return Outcome{}, session.appendUnsequenced(entries)
 	}

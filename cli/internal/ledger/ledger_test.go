@@ -57,6 +57,27 @@ func TestParallelAppendsAreGapless(t *testing.T) {
 	assert.Equal(t, want, numbers(store.Session("claude", "s")))
 }
 
+func TestReceiptsWithNoSessionAreKeptByProjectAndDay(t *testing.T) {
+	store, ours, theirs := Store{t.TempDir()}, t.TempDir(), t.TempDir()
+	add := func(project string, at uint64) {
+		entry := entryFor("")
+		entry.ProjectDir, entry.Receipt.AtEpochS = project, at
+		appendOne(t, store, entry)
+	}
+	add(ours, 1)
+	add(theirs, 2)
+	add(ours, 3)
+	add(ours, 24*60*60)
+
+	sessions, err := store.SessionsAround(ours)
+	require.NoError(t, err)
+	var days [][]int
+	for _, session := range sessions {
+		days = append(days, numbers(session))
+	}
+	assert.ElementsMatch(t, [][]int{{0, 0}, {0}}, days)
+}
+
 func TestAppendAfterDamage(t *testing.T) {
 	for name, tc := range map[string]struct {
 		spoil  func(line string) string

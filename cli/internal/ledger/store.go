@@ -16,8 +16,10 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -55,13 +57,17 @@ func (s Store) Session(adapterID, sessionID string) Session {
 	return Session{s, adapterID + "-" + digest(sessionID)}
 }
 
-// sessionOf returns the folder for a receipt, which is that of its session,
-// else of its run. With neither, it has no sequence.
-func (s Store) sessionOf(receipt *contract.LifecycleReceipt) (session Session, sequenced bool) {
+// sessionOf returns the folder for an entry, which is that of its session, else
+// of its run. With neither it has no sequence, and a folder per project and day,
+// so that projects stay apart and a scheduler's endless ticks age out.
+func (s Store) sessionOf(entry *Entry) (session Session, sequenced bool) {
+	receipt := &entry.Receipt
 	if receipt.HarnessSessionID != "" {
 		return s.Session(receipt.AdapterID, receipt.HarnessSessionID), true
 	}
-	session = s.Session(receipt.AdapterID, receipt.HarnessRunID)
+	const secondsPerDay = 24 * 60 * 60
+	id := cmp.Or(receipt.HarnessRunID, fmt.Sprintf("%s\x00%d", entry.ProjectDir, receipt.AtEpochS/secondsPerDay))
+	session = s.Session(receipt.AdapterID, id)
 	session.Key = "run." + session.Key
 	return session, receipt.HarnessRunID != ""
 }
