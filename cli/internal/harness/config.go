@@ -33,6 +33,8 @@ type Config struct {
 	// Note, if set, is what an operator should know after any change, such as
 	// that the harness needs a restart.
 	Note string
+	// InstallNote is like Note, but is left out of a removal.
+	InstallNote string
 }
 
 // An Installer edits a draft of a harness's files.

@@ -112,6 +112,9 @@ func (p *Plan) addHost(request Request, host registry.Host, subjects []*Subject)
 	for _, change := range changes {
 		p.Files = append(p.Files, File{change, place})
 	}
+	if len(changes) > 0 && config.InstallNote != "" && !request.Remove {
+		p.note(host, harness.Finding{Message: config.InstallNote})
+	}
 	if len(changes) > 0 && config.Note != "" {
 		p.note(host, harness.Finding{Message: config.Note})
 	}

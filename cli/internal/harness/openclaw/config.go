@@ -25,8 +25,9 @@ func Config() *harness.Config {
 		Scopes:    []harness.Scope{harness.ScopeUser},
 		Installer: installer{bridge.Installer{Plugin: plugin, Dir: pluginDir, Suffix: "/index.js"}},
 		Check:     check,
-		Note: "The plugin needs allowConversationAccess, which lets it read prompts and replies: without it " +
-			"OpenClaw drops every turn hook, and nothing is delivered. Restart the Gateway to load a change.",
+		InstallNote: "The plugin needs allowConversationAccess, which lets it read prompts and replies: without it " +
+			"OpenClaw drops every turn hook, and nothing is delivered.",
+		Note: "Restart the Gateway to load a change.",
 	}
 }
 
