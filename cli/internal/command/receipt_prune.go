@@ -9,6 +9,7 @@ import (
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/retention"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
 )
 
 func newReceiptPruneCommand(app *app) *cobra.Command {
@@ -44,7 +45,8 @@ itself, in the background, at most once a day. Clients' own state is left alone.
 			if dryRun {
 				verb = "Would remove"
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "%s %d session(s) and %d key(s), %d bytes.\n", verb, pruned.Sessions, pruned.Keys, pruned.Bytes)
+			fmt.Fprintf(cmd.OutOrStdout(), "%s %s and %s, %d bytes.\n",
+				verb, screen.Count(pruned.Sessions, "session"), screen.Count(pruned.Keys, "key"), pruned.Bytes)
 			return err
 		},
 	}

@@ -35,7 +35,7 @@ func (r *CorpusReport) Text(palette screen.Palette) string {
 		count := tallies[kind]
 		fmt.Fprintf(&out, "%-24.24s %8d %8d %8d\n", screen.Line(kind), count.valid, count.invalid, count.failed)
 	}
-	fmt.Fprintf(&out, "%s\n%d of %s passed.\n", &failures, len(r.Cases)-failed, plural(len(r.Cases), "case"))
+	fmt.Fprintf(&out, "%s\n%d of %s passed.\n", &failures, len(r.Cases)-failed, screen.Count(len(r.Cases), "case"))
 	return out.String()
 }
 
@@ -83,7 +83,7 @@ func (e *Event) details() string {
 	for _, payload := range e.Given {
 		text := "body_ref " + payload.BodyRef
 		if payload.Body != nil {
-			text = plural(len(*payload.Body), "byte") + ": " + *payload.Body
+			text = screen.Count(len(*payload.Body), "byte") + ": " + *payload.Body
 		}
 		line := []rune(indent + screen.Line(payload.ID+", "+text))
 		if len(line) > screen.Width {
@@ -100,11 +100,4 @@ func (e *Event) details() string {
 		out.WriteString(screen.Wrap(indent, warning.Code+": "+warning.Message))
 	}
 	return out.String()
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -36,9 +36,9 @@ func (r *Report) Text(palette screen.Palette, now time.Time) string {
 	case len(all) == 0:
 		out.WriteString(palette.Good("All is well.") + "\n")
 	case r.OK:
-		out.WriteString("Nothing is broken; " + count(warnings, "warning") + ".\n")
+		out.WriteString("Nothing is broken; " + screen.Count(warnings, "warning") + ".\n")
 	default:
-		out.WriteString(palette.Bad(fmt.Sprintf("%d broken", len(all)-warnings)) + ", " + count(warnings, "warning") + ".\n")
+		out.WriteString(palette.Bad(fmt.Sprintf("%d broken", len(all)-warnings)) + ", " + screen.Count(warnings, "warning") + ".\n")
 	}
 	return out.String()
 }
@@ -80,15 +80,8 @@ func ago(now, then time.Time) string {
 	case age < time.Hour:
 		return fmt.Sprintf("%d min ago", age/time.Minute)
 	case age < 48*time.Hour:
-		return count(int(age/time.Hour), "hour") + " ago"
+		return screen.Count(int(age/time.Hour), "hour") + " ago"
 	default:
-		return count(int(age/(24*time.Hour)), "day") + " ago"
+		return screen.Count(int(age/(24*time.Hour)), "day") + " ago"
 	}
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -4,6 +4,7 @@ package screen
 import (
 	"io"
 	"os"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -41,6 +42,14 @@ func Wrap(prefix, text string) string {
 		out, column = out+word, column+size
 	}
 	return out + "\n"
+}
+
+// Count gives a number with its noun, as in "1 case" and "2 cases".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
 }
 
 // A Palette colours text, or leaves it plain.
