@@ -13,7 +13,9 @@ plain_path=$PATH
 npm_tool lefthook-2.3.3 --ignore-scripts lefthook@2.3.3
 tmp=$(mktemp -d)
 trap 'rm -rf "$tmp"' EXIT
-ln -s "$cache"/npm/lefthook-2.3.3/node_modules/lefthook-*/bin/lefthook "$tmp/lefthook"
-CGO_ENABLED=0 go build -o "$tmp/" ./tools/cmd/bench/...
-ln -s "$PWD"/bin/* "$(command -v jq)" "$tmp/"
+CGO_ENABLED=0 go build -o "$tmp/built/" ./tools/cmd/bench/...
+# Every Go program is copied, as an install would be: the linker's own output is
+# cached in smaller pages, and starts more slowly.
+cp "$tmp"/built/* bin/* "$cache"/npm/lefthook-2.3.3/node_modules/lefthook-*/bin/lefthook "$tmp/"
+ln -s "$(command -v jq)" "$tmp/"
 PATH=$tmp:/usr/bin:/bin:$plain_path "$tmp/bench" "$@"

@@ -11,7 +11,11 @@ import (
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
 
-const stderrTailBytes = 400
+const (
+	stderrTailBytes = 400
+	// leastPipeBytes can be written to an empty pipe without waiting for a reader.
+	leastPipeBytes = 2048
+)
 
 // run returns what cmd printed by the time it exited.
 //
@@ -42,10 +46,15 @@ func run(ctx context.Context, cmd *exec.Cmd, input []byte) ([]byte, error) {
 	}
 	closeAll(theirs[:])
 
-	go func() {
+	send := func() {
 		_, _ = ours[0].Write(input) // a client need not read it
 		ours[0].Close()
-	}()
+	}
+	if len(input) <= leastPipeBytes {
+		send()
+	} else {
+		go send()
+	}
 	stdout, stderr := &cappedBuffer{onOverflow: abort}, &tailBuffer{}
 	finishStdout, finishStderr := collect(ours[1], stdout), collect(ours[2], stderr)
 	spare := context.AfterFunc(ctx, func() { killGroup(cmd.Process) })

@@ -42,7 +42,7 @@ func TestFullDisk(t *testing.T) {
 		lifeloop receipt list`)
 	assert.Len(t, regexp.MustCompile(`(?m)^\d: .*hello`).FindAllString(output, -1), 10, output)
 	assert.Regexp(t, `systemMessage.*receipts cannot be written.*no space left`, output)
-	assert.Regexp(t, `\d earlier receipt\(s\) could not be written`, output)
+	assert.Regexp(t, `\d earlier receipts? could not be written`, output)
 	assert.NotContains(t, output, "skipped a line")
 }
 

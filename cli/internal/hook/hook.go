@@ -11,10 +11,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
@@ -145,13 +143,12 @@ func (c *call) skip() bool {
 }
 
 func (c *call) serve() {
-	events := c.advance()
-	wanted := context.Background() // ends when the harness stops waiting
-	if slices.ContainsFunc(events, func(e session.Event) bool { return c.profile.Subscribes(e.Name) }) {
-		// The client has a process group of its own, so a Ctrl-C would not reach it.
-		// The handler stays until the process exits, which is cheaper than removing it.
-		wanted, _ = signal.NotifyContext(wanted, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	if slices.ContainsFunc(c.hook.Serves, c.profile.Subscribes) {
+		go warmUp()
 	}
+	wanted, release := untilStopped()
+	defer release()
+	events := c.advance()
 	ctx, cancel := context.WithDeadlineCause(wanted, c.deadline, lateError(c.hook.ClientTimeout(c.profile.Timeout())))
 	defer cancel()
 	carried := c.deliver(ctx, events)

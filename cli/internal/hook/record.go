@@ -40,7 +40,7 @@ func (c *call) record(ctx context.Context) {
 	c.reportFaults(ctx)
 	stored, gap, lost := c.store()
 	if c.memory.Lost > 0 && len(stored) > 0 && lost == 0 {
-		gap = strings.TrimPrefix(fmt.Sprintf("%s; %d earlier receipt(s) could not be written", gap, c.memory.Lost), "; ")
+		gap = strings.TrimPrefix(gap+"; "+screen.Count(c.memory.Lost, "earlier receipt")+" could not be written", "; ")
 		c.remember(func(m *memory) { m.Lost = 0 })
 	}
 	if gap != "" {
@@ -83,7 +83,7 @@ func (c *call) store() (entries []ledger.Entry, damage string, lost int) {
 		if err != nil {
 			lost += n
 			c.notices = append(c.notices, notice{"ledger", "receipts cannot be written: " + err.Error()})
-			fmt.Fprintf(c.Err, "lifeloop: %d receipt(s) could not be written: %s\n", n, screen.Line(err.Error()))
+			fmt.Fprintf(c.Err, "lifeloop: %s could not be written: %s\n", screen.Count(n, "receipt"), screen.Line(err.Error()))
 		}
 		if outcome.First && c.Tidy != nil {
 			c.Tidy()

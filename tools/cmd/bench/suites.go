@@ -23,8 +23,9 @@ func benchHook(dir string, rounds int) {
 	idle := newProject(dir).cat("no client runs", contract.EventSessionStarted, contract.EventContextCompacted)
 	idle.in.run(idle.in.input("SessionStart", ""), idle.argv...)
 	idle.want = ""
+	start := p.prompted("lifeloop version, for start-up alone", "lifeloop", "lifeloop", "version")
 
-	interleave(rounds, floor, hook, lefthook, p.prompted("jq .", prompt, "jq", "."), empty, idle)
+	interleave(rounds, floor, hook, lefthook, p.prompted("jq .", prompt, "jq", "."), empty, idle, start)
 	atMost("frame opening / floor, median", hook.median()/floor.median(), 1.3)
 	atMost("frame opening / floor, p99", hook.percentile(99)/floor.percentile(99), 2)
 	atLeast("lefthook / frame opening", lefthook.median()/hook.median(), 3.5)
