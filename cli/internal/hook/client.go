@@ -27,10 +27,9 @@ func (c *call) connect() *client {
 	if c.client != nil {
 		return c.client
 	}
-	adapter, _ := contract.LookupAdapter(c.Adapter.ID) // the registries are tested to agree
 	command := &callback.Command{Profile: c.profile, Dir: c.root, Env: ClientEnv(c.Store.Dir)}
 	c.invocation = "inv_" + strings.ToLower(rand.Text()[:20])
-	c.client = &client{Router: router.Router{ClientID: c.profile.ID, Needs: c.profile.Requires, Call: command.Call, Manifest: &adapter.Manifest}}
+	c.client = &client{Router: router.Router{ClientID: c.profile.ID, Needs: c.profile.Requires, Call: command.Call, Manifest: c.manifest()}}
 	if tree, repo := clientkit.Locate(c.root); tree != repo {
 		c.client.repoDir = repo
 	}

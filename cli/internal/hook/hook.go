@@ -13,6 +13,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
@@ -64,6 +65,7 @@ type call struct {
 	transcript transcriptInfo
 	usage      func() *harness.Usage
 
+	manifest func() *contract.AdapterManifest
 	client   *client
 	delivery router.Delivery
 	answer   harness.Answer
@@ -86,6 +88,11 @@ func Run(opts Options) (err error) {
 		c.trace.close(err)
 	}()
 	c.trace.log("call", "host", opts.Adapter.ID, "profile", opts.Profile)
+	c.manifest = sync.OnceValue(func() *contract.AdapterManifest {
+		adapter, _ := contract.LookupAdapter(opts.Adapter.ID) // the registries are tested to agree
+		return &adapter.Manifest
+	})
+	go c.warmUp()
 
 	// The input is read even if it will not be used, so the harness's write succeeds.
 	err = c.readInput()
@@ -143,9 +150,6 @@ func (c *call) skip() bool {
 }
 
 func (c *call) serve() {
-	if slices.ContainsFunc(c.hook.Serves, c.profile.Subscribes) {
-		go warmUp()
-	}
 	wanted, release := untilStopped()
 	defer release()
 	events := c.advance()

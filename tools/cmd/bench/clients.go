@@ -25,10 +25,18 @@ func benchClients(dir string, rounds int) {
 		s.in.settle(s)
 	}
 
-	interleave(rounds, floor, fresh, fixity, ccd, sprint)
+	handoff := newProject(dir).client("ccd", "CCD, full store, giving the handoff")
+	fillCCD(handoff.in)
+	handoff.want, handoff.input = "handoff", func() []byte {
+		handoff.in.sessions++
+		return handoff.in.input("SessionStart", "")
+	}
+
+	interleave(rounds, floor, fresh, fixity, ccd, handoff, sprint)
 	atMost("Fixity / floor", fixity.median()/floor.median(), 2.5)
 	atMost("Fixity, full / empty", fixity.median()/fresh.median(), 2)
 	atMost("CCD / floor", ccd.median()/floor.median(), 2.5)
+	atMost("CCD's handoff / floor", handoff.median()/floor.median(), 2.5)
 	atMost("Sprint / floor", sprint.median()/floor.median(), 3)
 }
 
@@ -45,6 +53,7 @@ func (p *project) client(id, name string) *subject {
 
 // settle takes turns until the client has said all that its store gave it to say.
 func (p *project) settle(s *subject) {
+	p.sessions++
 	said := len(p.run(p.input("SessionStart", ""), s.argv...))
 	for output := p.run(s.input(), s.argv...); len(output) > 0; output = p.run(s.input(), s.argv...) {
 		said += len(output)

@@ -26,7 +26,7 @@ const (
 // A project is a git repository with a state folder and a Claude Code session.
 type project struct {
 	dir, state, transcript string
-	turns                  int
+	turns, sessions        int
 }
 
 func newProject(parent string) *project {
@@ -72,8 +72,8 @@ func (p *project) run(input []byte, argv ...string) []byte {
 
 // input returns a hook's input for the current turn.
 func (p *project) input(hook, prompt string) []byte {
-	return fmt.Appendf(nil, `{"session_id":"bench","transcript_path":%q,"cwd":%q,"prompt_id":"turn-%d","permission_mode":"default","hook_event_name":%q,"prompt":%q}`,
-		p.transcript, p.dir, p.turns, hook, prompt)
+	return fmt.Appendf(nil, `{"session_id":"bench-%d","transcript_path":%q,"cwd":%q,"prompt_id":"turn-%d","permission_mode":"default","hook_event_name":%q,"prompt":%q}`,
+		p.sessions, p.transcript, p.dir, p.turns, hook, prompt)
 }
 
 func (p *project) nextPrompt() []byte {

@@ -80,7 +80,7 @@ func benchReceipts(dir string, rounds int) {
 	p.cat("", opening)
 	p.fillLedger(10_000, 100)
 	latest := &subject{name: "list the latest of 10,000 sessions", in: p, want: "delivered", argv: []string{"lifeloop", "receipt", "list"}}
-	named := &subject{name: "list one of them by id", in: p, want: "delivered", argv: []string{"lifeloop", "receipt", "list", "--session", "bench"}}
+	named := &subject{name: "list one of them by id", in: p, want: "delivered", argv: []string{"lifeloop", "receipt", "list", "--session", "bench-0"}}
 	interleave(max(3, rounds/50), latest, named)
 	atMost("list the latest session, ms", latest.median(), 100)
 	atMost("list a session by id, ms", named.median(), 100)
