@@ -1,6 +1,7 @@
 package command
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -116,7 +117,7 @@ func (a *age) Set(text string) error {
 		parsed = time.Duration(days) * 24 * time.Hour
 	}
 	if err != nil || parsed < 0 {
-		return fmt.Errorf("give an age such as 90m, 12h or 7d")
+		return errors.New("give an age such as 90m, 12h or 7d")
 	}
 	*a = age(parsed)
 	return nil

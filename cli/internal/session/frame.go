@@ -106,10 +106,12 @@ func (t *step) close(signal Signal) {
 	sameTurn := signal.ID == "" || signal.ID == t.Top.Native
 	// After a stop hook, the harness ends the turn again without having opened it again.
 	again := sameTurn && (signal.StopActive || t.Continuing)
+	secondEnding := again && t.Top.Ending && signal.Kind == Ending
+	awaited := sameTurn && t.Continuing
 	switch {
-	case sameTurn && t.Top.Open && !(again && t.Top.Ending && signal.Kind == Ending):
+	case sameTurn && t.Top.Open && !secondEnding:
 		t.catchUp(signal.Source)
-	case signal.Echo && !(sameTurn && t.Continuing), !again && t.seen(signal.ID):
+	case signal.Echo && !awaited, !again && t.seen(signal.ID):
 		return
 	default:
 		opening := Signal{ID: signal.ID, Source: signal.Source}
