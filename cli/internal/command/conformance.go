@@ -2,13 +2,10 @@ package command
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -104,16 +101,7 @@ refused, or a session never calls the client.`,
 		Example: `  lifeloop conformance client --profile notes.json
   lifeloop conformance client --profile notes.json --host codex --json`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			// The throwaway folder is removed on Ctrl-C too.
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-			defer stop()
-			err := flags.run(ctx, cmd)
-			if ctx.Err() != nil {
-				return errors.New("the replay was interrupted")
-			}
-			return err
-		},
+		RunE: interruptible("replay", flags.run),
 	}
 	cmd.Flags().StringVar(&flags.profile, "profile", "", "profile `file` or built-in id that names the client")
 	cmd.Flags().StringArrayVar(&flags.hosts, "host", nil, "only this `harness`; may be repeated")
@@ -125,7 +113,7 @@ refused, or a session never calls the client.`,
 	return cmd
 }
 
-func (f clientCheckFlags) run(ctx context.Context, cmd *cobra.Command) error {
+func (f *clientCheckFlags) run(ctx context.Context, cmd *cobra.Command) error {
 	var hosts []registry.Host
 	for _, id := range f.hosts {
 		host, err := lookupHost(id)
@@ -166,7 +154,7 @@ func (f clientCheckFlags) run(ctx context.Context, cmd *cobra.Command) error {
 	return err
 }
 
-func (f clientCheckFlags) client() (client conformance.Client, err error) {
+func (f *clientCheckFlags) client() (client conformance.Client, err error) {
 	client.Dir, client.Copy = ".", f.copy
 	for _, name := range f.copy {
 		if !filepath.IsLocal(name) || filepath.Clean(name) == "." {

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -42,16 +40,7 @@ touches none of your config. The exit code is 1 if a check or a claim fails.`,
   lifeloop probe --host codex --profile notes.json
   lifeloop probe --host codex --record fixtures/corpus/evidence`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			// The sandbox is removed on Ctrl-C too.
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-			defer stop()
-			err := flags.run(ctx, cmd)
-			if ctx.Err() != nil {
-				return errors.New("the probe was interrupted")
-			}
-			return err
-		},
+		RunE: interruptible("probe", flags.run),
 	}
 	cmd.Flags().StringVar(&flags.host, "host", "", "the `harness` to run")
 	cmd.Flags().StringVar(&flags.profile, "profile", "", "run this `profile`'s client in place of the probe's own")
@@ -66,7 +55,7 @@ touches none of your config. The exit code is 1 if a check or a claim fails.`,
 	return cmd
 }
 
-func (f probeFlags) run(ctx context.Context, cmd *cobra.Command) error {
+func (f *probeFlags) run(ctx context.Context, cmd *cobra.Command) error {
 	host, err := lookupHost(f.host)
 	if err != nil {
 		return err
@@ -106,7 +95,7 @@ func (f probeFlags) run(ctx context.Context, cmd *cobra.Command) error {
 	return err
 }
 
-func (f probeFlags) try(ctx context.Context, p probe.Probe, report *probeReport) error {
+func (f *probeFlags) try(ctx context.Context, p probe.Probe, report *probeReport) error {
 	profile, err := profiles.Load(".", f.profile)
 	if err != nil {
 		return err
@@ -116,7 +105,7 @@ func (f probeFlags) try(ctx context.Context, p probe.Probe, report *probeReport)
 	return err
 }
 
-func (f probeFlags) judge(ctx context.Context, p probe.Probe, report *probeReport) error {
+func (f *probeFlags) judge(ctx context.Context, p probe.Probe, report *probeReport) error {
 	folder := filepath.Join(f.record, p.Host)
 	if f.record != "" {
 		// Before the run, so that a bad folder does not cost one.

@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/registry"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/receipts"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
 	"github.com/lifeloop-dev/lifeloop/contract"
@@ -63,8 +62,8 @@ func (s *selection) query(app *app, cmd *cobra.Command) (*receipts.Query, error)
 	if known := query.Status.Values(); s.status != "" && !slices.Contains(known, query.Status) {
 		return nil, usageError("%w", unknown("status", query.Status, known))
 	}
-	if s.host != "" && !slices.Contains(registry.IDs(), s.host) {
-		return nil, usageError("%w", unknown("host", s.host, registry.IDs()))
+	if _, err := lookupHost(s.host); s.host != "" && err != nil {
+		return nil, err
 	}
 	if s.since > 0 {
 		query.Since = time.Now().Add(-time.Duration(s.since))
