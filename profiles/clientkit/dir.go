@@ -9,7 +9,9 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -37,7 +39,7 @@ func StateDir() (string, error) {
 
 // Dir returns the folder under [StateDir] for one client's state about one
 // project, and creates it, owner-only, if need be. Paths that lead to the same
-// project through symbolic links share a folder.
+// project through symbolic links share a folder. Lifeloop never removes it.
 func Dir(clientID, projectDir string) (string, error) {
 	if !filepath.IsLocal(clientID) || filepath.Base(clientID) != clientID || clientID == "." {
 		return "", fmt.Errorf("client id %q cannot name a folder; use the profile's id", clientID)
@@ -56,6 +58,26 @@ func Dir(clientID, projectDir string) (string, error) {
 	dir := filepath.Join(state, "clients", clientID, hex.EncodeToString(sum[:16]))
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", fmt.Errorf("create the state folder: %w", err)
+	}
+	return dir, nil
+}
+
+// ExpiringDir is [Dir] for a client whose state should age out with Lifeloop's
+// own. It returns the same folder, and opts the client in for all its projects:
+// "lifeloop receipt prune" then removes each folder in which nothing has changed
+// for the retention age, unless a process holds a [Lock] on its file "lock".
+func ExpiringDir(clientID, projectDir string) (string, error) {
+	dir, err := Dir(clientID, projectDir)
+	if err != nil {
+		return "", err
+	}
+	// The name is a stored format, which the prune looks for.
+	marker := filepath.Join(filepath.Dir(dir), "expires")
+	if _, err = os.Lstat(marker); errors.Is(err, fs.ErrNotExist) {
+		err = os.WriteFile(marker, nil, 0o600)
+	}
+	if err != nil {
+		return "", fmt.Errorf("mark the state folder to expire: %w", err)
 	}
 	return dir, nil
 }

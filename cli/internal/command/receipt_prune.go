@@ -18,10 +18,11 @@ func newReceiptPruneCommand(app *app) *cobra.Command {
 	var dryRun, asJSON bool
 	cmd := &cobra.Command{
 		Use:   "prune",
-		Short: "Remove idle sessions and idempotency keys",
+		Short: "Remove idle sessions, keys and expiring client state",
 		Long: `Removes every project's sessions and idempotency keys that have been idle for 30
 days, or for LIFELOOP_RETENTION_DAYS (0 keeps everything). It also runs by
-itself, in the background, at most once a day. Clients' own state is left alone.`,
+itself, in the background, at most once a day. A client's state about a project
+goes too, if that client has asked for it to expire.`,
 		Example: "  lifeloop receipt prune --older-than 7d --dry-run",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -49,8 +50,11 @@ itself, in the background, at most once a day. Clients' own state is left alone.
 			if dryRun {
 				verb = "Would remove"
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "%s %s and %s, %d bytes.\n",
-				verb, screen.Count(pruned.Sessions, "session"), screen.Count(pruned.Keys, "key"), pruned.Bytes)
+			what := screen.Count(pruned.Sessions, "session") + " and " + screen.Count(pruned.Keys, "key")
+			if pruned.ClientFolders > 0 {
+				what += ", with " + screen.Count(pruned.ClientFolders, "client folder")
+			}
+			fmt.Fprintf(cmd.OutOrStdout(), "%s %s, %d bytes.\n", verb, what, pruned.Bytes)
 			return err
 		},
 	}

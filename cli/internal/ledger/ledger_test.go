@@ -15,6 +15,7 @@ import (
 
 	"github.com/lifeloop-dev/lifeloop/contract"
 	"github.com/lifeloop-dev/lifeloop/contract/router"
+	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 func entryFor(sessionID string) Entry {
@@ -207,6 +208,42 @@ func TestPruneLeavesWhatIsNotTheStores(t *testing.T) {
 	assert.Equal(t, [2]int{1, 0}, [2]int{pruned.Sessions, pruned.Keys})
 	for _, name := range foreign {
 		assert.FileExists(t, filepath.Join(store.Dir, name))
+	}
+}
+
+func TestPruneTakesOnlyIdleFoldersOfClientsThatOptedIn(t *testing.T) {
+	store := Store{Dir: t.TempDir()}
+	t.Setenv(clientkit.EnvStateDir, store.Dir)
+	cutoff := time.Now().Add(-time.Hour)
+	idle := func(client, project string) string {
+		dir, err := clientkit.Dir(client, project)
+		require.NoError(t, err)
+		for _, name := range []string{"state", "lock"} {
+			require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte("12"), 0o600))
+		}
+		for _, name := range []string{"state", "lock", "."} {
+			require.NoError(t, os.Chtimes(filepath.Join(dir, name), time.Time{}, cutoff.Add(-time.Hour)))
+		}
+		return dir
+	}
+	forgotten, busy, written, lasting := idle("a", "/forgotten"), idle("a", "/busy"), idle("a", "/written"), idle("b", "/forgotten")
+	dir, err := clientkit.ExpiringDir("a", "/written")
+	require.NoError(t, err)
+	require.Equal(t, written, dir)
+	require.NoError(t, os.WriteFile(filepath.Join(written, "state"), nil, 0o600))
+	unlock, err := clientkit.Lock(t.Context(), filepath.Join(busy, "lock"))
+	require.NoError(t, err)
+	defer unlock()
+
+	_, err = store.Prune(cutoff, true)
+	require.NoError(t, err)
+	assert.DirExists(t, forgotten)
+	pruned, err := store.Prune(cutoff, false)
+	require.NoError(t, err)
+	assert.Equal(t, Pruned{ClientFolders: 1, Bytes: 4}, pruned)
+	assert.NoDirExists(t, forgotten)
+	for _, dir := range []string{busy, written, lasting} {
+		assert.FileExists(t, filepath.Join(dir, "state"))
 	}
 }
 

@@ -13,14 +13,15 @@ import (
 
 // Pruned counts what a prune removed.
 type Pruned struct {
-	Sessions int   `json:"sessions"`
-	Keys     int   `json:"keys"`
-	Bytes    int64 `json:"bytes"`
+	Sessions      int   `json:"sessions"`
+	Keys          int   `json:"keys"`
+	ClientFolders int   `json:"client_folders,omitempty"`
+	Bytes         int64 `json:"bytes"`
 }
 
-// Prune removes the sessions and idempotency keys that have not been written
-// to since cutoff. A session goes whole, so that no ledger gets a gap. With
-// dryRun it only counts. It goes on past what it cannot remove.
+// Prune removes the sessions, idempotency keys and expiring client folders that
+// have not been written to since cutoff. Each goes whole, so that no ledger gets
+// a gap. With dryRun it only counts. It goes on past what it cannot remove.
 //
 // It touches only the names that a store makes, since the folder may be one
 // that holds other things, such as a home with its own "projects".
@@ -58,6 +59,13 @@ func (s Store) Prune(cutoff time.Time, dryRun bool) (Pruned, error) {
 			remove(&pruned.Keys, path+".lock", path, path+".lock")
 		}
 	}
+	for _, client := range s.expiringClients() {
+		for _, folder := range list(clientsFolder, client) {
+			if dir := filepath.Join(s.Dir, clientsFolder, client, folder.Name()); folder.IsDir() {
+				remove(&pruned.ClientFolders, filepath.Join(dir, "lock"), dir)
+			}
+		}
+	}
 	for _, project := range list(projectsFolder) {
 		for _, marker := range list(projectsFolder, project.Name()) {
 			if _, err := os.Stat(Session{s, marker.Name()}.Dir()); !dryRun && errors.Is(err, fs.ErrNotExist) {
@@ -66,6 +74,17 @@ func (s Store) Prune(cutoff time.Time, dryRun bool) (Pruned, error) {
 		}
 	}
 	return pruned, errors.Join(faults...)
+}
+
+// expiringClients returns the ids of those that have called clientkit.ExpiringDir.
+func (s Store) expiringClients() (ids []string) {
+	clients, _ := os.ReadDir(filepath.Join(s.Dir, clientsFolder)) // what cannot be read has not opted in
+	for _, client := range clients {
+		if _, err := os.Lstat(filepath.Join(s.Dir, clientsFolder, client.Name(), "expires")); err == nil {
+			ids = append(ids, client.Name())
+		}
+	}
+	return ids
 }
 
 // isStoredName reports whether a name is a [digest], as it is or as it stands in

@@ -34,6 +34,7 @@ const (
 	sessionsFolder  = "sessions"
 	projectsFolder  = "projects"
 	keysFolder      = "keys"
+	clientsFolder   = "clients"
 	sequencedFile   = "ledger.jsonl"
 	unsequencedFile = "unsequenced.jsonl"
 )
