@@ -12,7 +12,8 @@ import (
 	"github.com/lifeloop-dev/lifeloop/contract/internal/wire"
 )
 
-// MaxTextBytes is the size at which [Facts.Prompt] and [Facts.Reply] are cut.
+// MaxTextBytes is the size at which [Facts.Prompt], [Facts.Reply] and
+// [Facts.Message] are cut.
 const MaxTextBytes = 32 << 10
 
 // Facts are the documented keys of a request's metadata. A key is left out
@@ -60,6 +61,7 @@ type Facts struct {
 	// attention.needed where a call waits for permission.
 	Tool *Tool `json:"tool,omitempty"`
 	// Reason is set on attention.needed, and Message if the harness has words for it.
+	// On context.compacted, Message is the harness's summary of the conversation.
 	Reason  AttentionReason `json:"reason,omitempty"`
 	Message string          `json:"message,omitempty"`
 	// Trigger is set on context.compacting.

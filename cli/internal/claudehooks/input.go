@@ -30,6 +30,7 @@ type input struct {
 	StopActive *bool   `json:"stop_hook_active,omitempty"`
 	Reply      string  `json:"last_assistant_message,omitempty"`
 	Trigger    string  `json:"trigger,omitempty"`
+	Summary    string  `json:"compact_summary,omitempty"`
 	Message    string  `json:"message,omitempty"`
 	NoticeType string  `json:"notification_type,omitempty"`
 
@@ -78,6 +79,7 @@ func (c *Client) lifecycleInputs(in input, name contract.Event, facts contract.F
 	case name == contract.EventContextCompacted:
 		after := in
 		in.Event, in.Source, after.Event = sessionStart, "compact", postCompact
+		after.Summary = facts.Message
 		return []input{in, after}
 	case c.Event.Inferred: // Claude Code says nothing of what it did not see
 		return nil

@@ -133,7 +133,7 @@ type Attachment struct {
 // installed, and those that installed reports.
 func (a Attachment) Earlier(installed func(hook string) bool) Attachment {
 	a.Hooks = slices.DeleteFunc(slices.Clone(a.Hooks), func(hook Hook) bool {
-		optional := overlap(hook.Improves, a.Profile.Events) && !overlap(hook.Serves, a.Profile.Events)
+		optional := (overlap(hook.Improves, a.Profile.Events) || hook.summarizesFor(a.Profile)) && !overlap(hook.Serves, a.Profile.Events)
 		return optional && !installed(hook.Name)
 	})
 	return a

@@ -12,6 +12,7 @@ import (
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
 	"github.com/lifeloop-dev/lifeloop/contract"
+	"github.com/lifeloop-dev/lifeloop/profiles"
 )
 
 // An Adapter translates between one harness's hooks and Lifeloop's signals.
@@ -63,6 +64,10 @@ type Adapter struct {
 	// It is nil where there is none. Doctor calls it with a zero Call.
 	History func(call Call, transcript Transcript, visit func(session.Item) bool) error
 
+	// Summary finds the latest compaction's summary in the transcript. It is nil
+	// where there is none, or where a hook tells it in [Call.Summary].
+	Summary func(call Call, transcript Transcript) string
+
 	// ReadsEvents is set where Read can report a compaction or a reply, and so
 	// must come before the events. Elsewhere it runs only for a figure.
 	ReadsEvents bool
@@ -93,13 +98,22 @@ func (a *Adapter) Channel(hook Hook) session.Channel {
 
 // HooksFor returns the hooks needed to detect the events or deliver at them.
 func (a *Adapter) HooksFor(events []contract.Event) []Hook {
-	var needed []Hook
-	for _, hook := range a.Hooks {
-		if overlap(hook.Serves, events) || overlap(hook.Improves, events) {
-			needed = append(needed, hook)
-		}
-	}
-	return needed
+	return slices.DeleteFunc(slices.Clone(a.Hooks), func(hook Hook) bool { return !hook.helps(events) })
+}
+
+// HooksOf returns the hooks to install for a profile that needs the events.
+func (a *Adapter) HooksOf(profile *profiles.Profile, events []contract.Event) []Hook {
+	return slices.DeleteFunc(slices.Clone(a.Hooks), func(hook Hook) bool { return !hook.helps(events) && !hook.summarizesFor(profile) })
+}
+
+func (h Hook) helps(events []contract.Event) bool {
+	return overlap(h.Serves, events) || overlap(h.Improves, events)
+}
+
+// summarizesFor spares Claude Code hooks, most of which hear of a compaction only
+// because they run at each start.
+func (h Hook) summarizesFor(profile *profiles.Profile) bool {
+	return h.Summarizes && session.WantsSummary(profile) && profile.Protocol != profiles.ProtocolClaude
 }
 
 func overlap(a, b []contract.Event) bool {
@@ -116,6 +130,10 @@ type Hook struct {
 	// Improves lists the events whose subscribers get this hook from a preview,
 	// though a release has installed them without it. Such an install still works.
 	Improves []contract.Event
+
+	// Summarizes is set where the hook can tell a compaction's summary before the
+	// event is raised. As with Improves, an install without it still works.
+	Summarizes bool
 
 	// Injects is set where returned text safely reaches the model.
 	Injects bool
@@ -197,6 +215,8 @@ type Call struct {
 	Model      string
 	// Reply is the model's last message, where the input gives it.
 	Reply string
+	// Summary is that of a compaction which a later call will report.
+	Summary string
 	// MCPServer is the server of the call's tool, where the input tells it apart.
 	MCPServer string
 	// ToolCall is the id of the tool call that has just ended, if one has.

@@ -61,6 +61,31 @@ func statuses(t *testing.T, opts hook.Options) string {
 	return strings.Join(words, " ")
 }
 
+func TestASummaryIsCutAndWaitsForAClientThatFailed(t *testing.T) {
+	opts := install(t, "")
+	dir := os.Getenv("CLAUDE_PROJECT_DIR")
+	profile := `{"schema_version": "lifeloop.profile.v1", "id": "notes", "wire": "lifeloop.v0.4", "protocol": "text",
+		"events": ["context.compacted"], "command": ["sh", "-c", "test -e got; seen=$?; cat > got; exit $seen"]}`
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "notes.json"), []byte(profile), 0o600))
+	told := func(input string) string {
+		answer(t, opts, input)
+		got, err := os.ReadFile(filepath.Join(dir, "got"))
+		require.NoError(t, err)
+		var envelope contract.DispatchEnvelope
+		require.NoError(t, json.Unmarshal(got, &envelope))
+		facts, err := envelope.Request.Facts()
+		require.NoError(t, err)
+		return facts.Message
+	}
+	want := strings.Repeat("é", contract.MaxTextBytes/2)
+	answer(t, opts, started)
+	answer(t, opts, `{"session_id": "s", "hook_event_name": "SubagentStop", "agent_id": "a", "last_assistant_message": "<summary>`+want+`é</summary>"}`)
+	assert.Equal(t, want, told(compacted))
+	assert.Equal(t, want, told(prompt("1")))
+	assert.Equal(t, "failed observed", statuses(t, opts))
+	assert.Empty(t, told(compacted), "the next compaction has no summariser")
+}
+
 func TestInputOnAPipeThatStaysOpen(t *testing.T) {
 	for sent, want := range map[string]string{started: "", started[:20]: "stdin gave 20 bytes and then nothing", "": "stdin gave 0 bytes"} {
 		opts := install(t, "echo hello", contract.EventSessionStarted)

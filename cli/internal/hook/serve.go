@@ -21,6 +21,11 @@ func (c *call) serve() {
 	log, store, client := statTranscript(c), &stateStore{call: c}, newClient(c)
 
 	sources := session.Sources{Read: log.read, History: c.Adapter.HistoryOf(c.input.Call), Kept: sync.OnceValue(store.loadKept)}
+	summary := &summaryShelf{stateStore: store}
+	if session.WantsSummary(c.profile) {
+		summary.hold()
+		sources.Summary = summary.take
+	}
 	plan := store.step(c.describe(log), sources)
 	for _, event := range plan.Events {
 		c.trace.log("event", "name", event.Name, "subscribed", c.profile.Subscribes(event.Name))
@@ -36,6 +41,7 @@ func (c *call) serve() {
 	draft.Written(c.write(answer, context.Cause(wanted)))
 
 	store.keep(draft)
+	summary.clear(draft)
 	store.settle(draft)
 	draft.Report(ctx, store.takeFaults()...)
 

@@ -57,8 +57,8 @@ func (s Session) State(profileID string) ([]byte, error) {
 	return os.ReadFile(s.path(profileID + ".state"))
 }
 
-// Keep stores the context that a profile may have to repeat. These are the only
-// payload bodies that Lifeloop stores.
+// Keep stores text for a profile's later call, such as context to repeat. These
+// are the only payload bodies that Lifeloop stores.
 func (s Session) Keep(profileID string, data []byte) error {
 	path := s.path(profileID + ".kept")
 	if data != nil {

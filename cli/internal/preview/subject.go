@@ -66,7 +66,7 @@ func (s *Subject) Attach(host registry.Host, place harness.Place, base asset.Inv
 	}
 	adapter := host.Adapter()
 	if s.Profile.HookCommand[host.ID] == "" {
-		attachment.Hooks = adapter.HooksFor(claudehooks.EventsOn(adapter, s.Profile))
+		attachment.Hooks = adapter.HooksOf(s.Profile, claudehooks.EventsOn(adapter, s.Profile))
 		attachment.Matchers = map[string]string{}
 		for _, hook := range attachment.Hooks {
 			if hook.Matches && s.Profile.Speaks() != contract.WireV02 {

@@ -34,6 +34,8 @@ type Sources struct {
 	History History
 	// Kept returns the stored context, which has no version if there is none.
 	Kept func() Kept
+	// Summary returns the harness's of the latest compaction. It is nil if unwanted.
+	Summary func() string
 }
 
 // Step takes in one native call, and plans its answer. The plan goes on using
@@ -84,6 +86,7 @@ func (s *State) advance(plan *Plan) {
 		plan.confirmed = s.checkHistory(plan)
 		plan.state = *s
 		s.Missed.offerAgain(plan)
+		plan.addSummary()
 	}
 	plan.continuesLeft = s.Stream.reserveContinue(plan.Events, call)
 }

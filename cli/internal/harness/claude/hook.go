@@ -31,7 +31,7 @@ func Adapter() *harness.Adapter {
 			{Name: "Stop", Notifies: true, Directives: harness.Continues, Serves: harness.FrameEnds, Improves: harness.Pressure},
 			{Name: "StopFailure", Serves: harness.FrameEnds},
 			{Name: "SubagentStart", Injects: true, Serves: frames},
-			{Name: "SubagentStop", Serves: harness.FrameEnds},
+			{Name: "SubagentStop", Serves: harness.FrameEnds, Summarizes: true},
 			{Name: "SessionEnd", MaxTimeout: time.Minute, Serves: slices.Concat(harness.SessionEnds, harness.FrameEnds)},
 			{
 				Name: "PreToolUse", Appends: true, Notifies: true, Matches: true, Serves: harness.ToolCalls,
@@ -86,6 +86,10 @@ func decode(data []byte, getenv func(string) string) (harness.Call, error) {
 		call.Reply = in.Reply
 	case "SessionStart":
 		call.Subagent = in.AgentID != ""
+	case "SubagentStop":
+		if in.AgentType == "" {
+			call.Summary = summaryIn(in.Reply)
+		}
 	case "SubagentStart":
 		// The input names the parent's transcript, but the answer lands in the subagent's.
 		call.Transcript = filepath.Join(strings.TrimSuffix(in.Transcript, ".jsonl"), "subagents", filepath.Base("agent-"+in.AgentID+".jsonl"))

@@ -50,6 +50,7 @@ func Adapter() *harness.Adapter {
 		Render:  render,
 		Limit:   harness.ByteLimit(10_000),
 		Read:    read,
+		Summary: summary,
 		History: history,
 		Root:    root,
 

@@ -47,7 +47,7 @@ func Adapter() *harness.Adapter {
 		Decode: decode, Render: render,
 		Limit: harness.ByteLimit(harness.OwnLimit), Wrapper: "system_reminder", MostContinues: 8,
 		ToolNames: tools().Names(), Like: likeness,
-		Read: read, History: history, ReadsEvents: true,
+		Read: read, History: history, Summary: summary, ReadsEvents: true,
 		Root: func(_, _ string, getenv func(string) string) string { return getenv("COPILOT_PROJECT_DIR") },
 	}
 }

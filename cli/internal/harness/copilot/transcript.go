@@ -24,6 +24,7 @@ type record struct {
 	Timestamp         time.Time
 	Data              struct {
 		Content, TransformedContent, HookType string
+		SummaryContent                        string
 		Success                               bool
 		Output                                struct{ AdditionalContext string }
 		Usage                                 struct {
@@ -187,4 +188,13 @@ func compactionShare() float64 {
 		return share
 	}
 	return 0.8
+}
+
+func summary(_ harness.Call, t harness.Transcript) string {
+	for r := range records(t, "session.compaction_complete") {
+		if r.Data.Success {
+			return r.Data.SummaryContent
+		}
+	}
+	return ""
 }

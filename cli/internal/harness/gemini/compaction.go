@@ -1,6 +1,9 @@
 package gemini
 
 import (
+	"encoding/json"
+	"strings"
+
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/transcript"
@@ -17,6 +20,23 @@ func lastCompaction(t harness.Transcript) string {
 	if seen == 0 || seen > t.Size {
 		seen = t.Size - firstReach
 	}
+	if content := summarySince(t, seen); content != nil {
+		return session.Fingerprint(string(content))
+	}
+	return ""
+}
+
+// summary returns the text of the latest summary, however long its event has waited.
+func summary(_ harness.Call, t harness.Transcript) string {
+	var text strings.Builder
+	for _, raw := range partsOf(summarySince(t, 0)) {
+		text.WriteString(decodePart(raw).Text)
+	}
+	return text.String()
+}
+
+// summarySince returns the content of the latest summary after an offset, or nil.
+func summarySince(t harness.Transcript, seen int64) json.RawMessage {
 	// In 0.72 the summary, its acknowledgement and copies of the messages that
 	// stay are written first, and a patch then removes the old ones.
 	removed, acknowledged := false, false
@@ -31,18 +51,18 @@ func lastCompaction(t harness.Transcript) string {
 		case err != nil:
 		case r.Set != nil && r.Set.Messages != nil:
 			if i := summaryIndex(r.Set.Messages); i >= 0 {
-				return session.Fingerprint(string(r.Set.Messages[i].Content))
+				return r.Set.Messages[i].Content
 			}
-			return ""
+			return nil
 		case r.Patch != nil:
 			removed = true
 		case acknowledged && r.Type == fromUser:
-			return session.Fingerprint(string(r.Content))
+			return r.Content
 		case r.ID != "":
 			acknowledged = removed && r.acknowledges()
 		}
 	}
-	return ""
+	return nil
 }
 
 func replacesHistory(line transcript.Line) bool { return line.Has(`"$set"`) && line.Has(`"messages"`) }

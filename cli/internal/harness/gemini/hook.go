@@ -49,6 +49,7 @@ func Adapter() *harness.Adapter {
 		MostContinues: 99,
 		ToolNames:     toolNames(), Like: likeness,
 		Read:        read,
+		Summary:     summary,
 		History:     history,
 		ReadsEvents: true,
 		Root:        root,

@@ -116,25 +116,35 @@ func (m *message) acknowledges() bool {
 // wrapperName is in the tags around a hook's context.
 const wrapperName = "hook_context"
 
-// injected returns the texts in a user's message that hold a hook's context. The
-// content is one part or a list, and a part is a string or an object.
+// partsOf splits a message's content, which is one part or a list.
+func partsOf(content json.RawMessage) (parts []json.RawMessage) {
+	if json.Unmarshal(content, &parts) != nil {
+		return []json.RawMessage{content}
+	}
+	return parts
+}
+
+// A contentPart is written as an object, or as its text alone.
+type contentPart struct {
+	Text   string          `json:"text"`
+	Result json.RawMessage `json:"functionResponse"`
+}
+
+func decodePart(raw json.RawMessage) (part contentPart) {
+	if json.Unmarshal(raw, &part) != nil {
+		_ = json.Unmarshal(raw, &part.Text) // a failure leaves it empty
+	}
+	return part
+}
+
+// injected returns the texts in a user's message that hold a hook's context.
 func injected(content json.RawMessage) ([]string, error) {
 	if !bytes.Contains(content, []byte(wrapperName)) {
 		return nil, nil
 	}
-	var parts []json.RawMessage
-	if json.Unmarshal(content, &parts) != nil {
-		parts = append(parts[:0], content)
-	}
 	var texts []string
-	for _, raw := range parts {
-		var part struct {
-			Text   string          `json:"text"`
-			Result json.RawMessage `json:"functionResponse"`
-		}
-		if json.Unmarshal(raw, &part) != nil {
-			_ = json.Unmarshal(raw, &part.Text) // a failure leaves it empty
-		}
+	for _, raw := range partsOf(content) {
+		part := decodePart(raw)
 		switch {
 		case strings.Contains(part.Text, "<"+wrapperName+">"):
 			texts = append(texts, part.Text)

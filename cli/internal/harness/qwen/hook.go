@@ -37,6 +37,7 @@ func Adapter() *harness.Adapter {
 			{Name: "PermissionRequest", Serves: harness.Attention, Directives: []contract.Action{contract.ActionAllow, contract.ActionDeny}},
 			{Name: "Notification", Serves: harness.Attention},
 			{Name: "PreCompact", Serves: harness.Compacting},
+			{Name: "PostCompact", Summarizes: true},
 		},
 		Decode: decode, Render: geminikin.Render, Limit: harness.ByteLimit(harness.OwnLimit),
 		MostContinues: 7, // it overrides the eighth
@@ -58,6 +59,7 @@ type input struct {
 	Turn      string           `json:"prompt_id"`
 	Submitted string           `json:"submitted_prompt"`
 	Timestamp commandhook.Text `json:"timestamp"`
+	Summary   commandhook.Text `json:"compact_summary"`
 	Mode      commandhook.Text `json:"permission_mode"`
 }
 
@@ -73,6 +75,9 @@ func decode(data []byte, getenv func(string) string) (harness.Call, error) {
 	}
 	if err != nil {
 		return harness.Call{}, err
+	}
+	if !call.Subagent {
+		call.Summary = string(in.Summary)
 	}
 	if in.Source == "branch" {
 		in.Source = string(contract.SourceFork)
