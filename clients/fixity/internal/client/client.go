@@ -8,19 +8,21 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/memory"
+	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/turn"
 	"github.com/lifeloop-dev/lifeloop/contract"
 	"github.com/lifeloop-dev/lifeloop/contract/router"
 	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 const (
-	clientID       = "fixity"
-	kindExperience = "fixity.experience"
-	kindSignal     = "fixity.context_signal"
+	clientID        = "fixity"
+	kindExperience  = "fixity.experience"
+	kindSignal      = "fixity.context_signal"
+	kindInstruction = "fixity.instruction"
+	kindNotice      = "fixity.notice"
 )
 
 // LockWait bounds the wait for another session. It is inside the profile's timeout.
@@ -40,11 +42,18 @@ type call struct {
 	now     time.Time
 	// budgeted is false if the host states no budget, as by hand under `event invoke`.
 	budgeted bool
-	lessons  []lesson
+	// findings are the changes that the event makes to the store.
+	findings []finding
 	warnings []contract.Warning
-	// degraded means that a payload could not be read.
 	degraded bool
+	// readOnly means that nothing can be saved.
+	readOnly bool
+	// taught means that the reply ends with a lesson.
+	taught bool
 }
+
+// A finding changes the store, and may add a notice to the answer.
+type finding func(*memory.Store, *answer) error
 
 // Handle answers one event.
 func Handle(envelope *contract.DispatchEnvelope, now time.Time) (*contract.CallbackResponse, error) {
@@ -54,26 +63,60 @@ func Handle(envelope *contract.DispatchEnvelope, now time.Time) (*contract.Callb
 	}
 	dir, err := StoreDir(cmp.Or(c.facts.RepoDir, c.facts.ProjectDir, "."))
 	if err != nil {
-		return nil, err
+		c.cannotSave(err)
+		return c.response(answer{}), nil
 	}
+	if err := c.follow(turn.Open(dir, c.sessionKey())); err != nil {
+		c.cannotSave(err)
+	}
+	if len(c.findings) == 0 && !c.tells() && !c.startsContext() {
+		return c.response(answer{}), nil
+	}
+	said, err := c.consult(dir)
+	return c.response(said), err
+}
+
+// consult applies the call to the store. If that cannot be saved, it still
+// returns what the store has to tell.
+func (c *call) consult(dir string) (said answer, err error) {
 	// Most calls change nothing, and so need no lock.
-	if len(c.lessons) == 0 {
+	if len(c.findings) == 0 {
 		store, err := memory.Open(dir)
 		if err != nil {
-			return nil, err
+			return answer{}, err
 		}
-		if body, err := c.apply(store); err != nil || !store.Changed() {
-			return c.response(body), err
+		if said, err := c.apply(store); err != nil || !store.Changed() {
+			return said, err
 		}
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), LockWait)
 	defer cancel()
-	var body string
-	err = memory.Update(ctx, dir, func(store *memory.Store) (err error) {
-		body, err = c.apply(store)
-		return err
+	var unreadable error
+	err = memory.Update(ctx, dir, func(store *memory.Store) error {
+		said, unreadable = c.apply(store)
+		return unreadable
 	})
-	return c.response(body), err
+	if err == nil || unreadable != nil {
+		return said, err
+	}
+	c.cannotSave(err)
+	c.findings = nil
+	store, err := memory.Open(dir)
+	if err != nil {
+		return answer{}, err
+	}
+	return c.apply(store)
+}
+
+func (c *call) cannotSave(err error) {
+	if !c.readOnly {
+		c.warn("state_unwritable", "Fixity learns nothing until its state can be written: "+err.Error())
+	}
+	c.readOnly, c.degraded = true, true
+}
+
+func (c *call) warn(code, message string) {
+	c.warnings = append(c.warnings, contract.Warning{Code: code, Message: message})
 }
 
 func newCall(envelope *contract.DispatchEnvelope, now time.Time) (*call, error) {
@@ -94,60 +137,57 @@ func newCall(envelope *contract.DispatchEnvelope, now time.Time) (*call, error) 
 	if !c.budgeted && (c.startsContext() || c.opensFrame() || len(envelope.Payloads) > 0) {
 		c.facts.BudgetBytes = maxBody
 	}
-	c.readTurn()
+	c.readPrompt()
+	c.readReceipt()
 	for i := range envelope.Payloads {
 		c.readPayload(&envelope.Payloads[i])
 	}
 	return c, nil
 }
 
-// apply learns the call's lessons, and returns what to tell the model, or "".
-func (c *call) apply(store *memory.Store) (string, error) {
-	// A subagent has a context of its own, and a nameless session has no past.
-	tracked := c.request.HarnessSessionID != "" && !c.inSubagent()
+// apply stores the call's findings, and returns what to say.
+func (c *call) apply(store *memory.Store) (said answer, err error) {
+	for _, record := range c.findings {
+		if err := record(store, &said); err != nil {
+			return answer{}, err
+		}
+	}
+	if !c.tells() && !c.startsContext() {
+		return said, nil
+	}
 	var before memory.Session
-	if tracked {
-		var err error
-		if before, err = store.Session(memory.Digest(c.request.AdapterID, c.request.HarnessSessionID)); err != nil {
-			return "", err
+	if c.tracked() {
+		if before, err = store.Session(c.sessionKey()); err != nil {
+			return answer{}, err
 		}
 	}
 	session := before
-	session.Told = slices.Clone(before.Told)
-	if c.startsContext() && c.facts.Source != contract.SourceResume {
-		session.Told = nil
-	}
-	if err := c.learn(store, &session); err != nil {
-		return "", err
+	resumes := c.facts.Source == contract.SourceResume
+	if c.startsContext() && !resumes {
+		session.Told, session.Instructed = nil, false
 	}
 	// New standing context would replace what a resumed session has, so its news
 	// waits for the first frame.
-	if c.facts.Source == contract.SourceResume && len(session.Told) > 0 && len(c.lessons) == 0 {
-		return "", nil
+	if resumes && (len(session.Told) > 0 || session.Instructed) && len(c.findings) == 0 {
+		return said, nil
 	}
-	body, err := c.tell(store, &session)
-	if err != nil || !tracked || reflect.DeepEqual(session, before) {
-		return body, err
+	if err := c.tell(store, &session, &said); err != nil || !c.tracked() || reflect.DeepEqual(session, before) {
+		return said, err
 	}
 	session.Last = c.now.Unix()
-	return body, store.PutSession(session)
+	return said, store.PutSession(session)
 }
 
-func (c *call) response(body string) *contract.CallbackResponse {
-	response := contract.NewResponse()
-	if body != "" {
-		placements := []contract.Placement{contract.PlacementPrePromptFrame}
-		if c.startsContext() {
-			placements = slices.Insert(placements, 0, contract.PlacementDeveloperEquivalentFrame)
-		}
-		response = contract.NewResponse(contract.NewPayload(clientID, "fixity-"+memory.Digest(body), kindSignal, body, placements...))
-	}
-	if c.degraded {
-		response.Status = contract.StatusDegraded
-	}
-	response.Warnings = c.warnings
-	return response
+func (c *call) sessionKey() string {
+	return memory.Digest(c.request.AdapterID, c.request.HarnessSessionID)
 }
+
+// tracked reports whether the call is in a context that Fixity keeps a record of.
+// A subagent has a context of its own, and a nameless session has no past.
+func (c *call) tracked() bool { return c.request.HarnessSessionID != "" && !c.inSubagent() }
+
+// tells reports whether this is a moment to give the model signals.
+func (c *call) tells() bool { return c.facts.BudgetBytes > 0 && c.facts.Tool == nil }
 
 func (c *call) startsContext() bool {
 	event := c.request.Event

@@ -24,18 +24,24 @@ type project struct {
 	now    time.Time
 	budget uint64
 	events int
+	wire   contract.Wire
+	// frames holds the open frame of each session.
+	frames map[string]string
 }
 
 func newProject(t *testing.T) *project {
 	t.Setenv("LIFELOOP_STATE_DIR", t.TempDir())
-	return &project{T: t, dir: projectDir(t), now: time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC), budget: 9000}
+	return &project{T: t, dir: projectDir(t), now: time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC), budget: 9000, frames: map[string]string{}}
 }
 
 func (p *project) envelope(session string, event contract.Event, facts contract.Facts) *contract.DispatchEnvelope {
 	p.events++
-	request := contract.CallbackRequest{Event: event, EventID: fmt.Sprint("e", p.events), AdapterID: "claude", HarnessSessionID: session}
-	if strings.HasPrefix(string(event), "frame.") {
-		request.FrameContext = &contract.FrameContext{FrameID: fmt.Sprint("f", p.events), FrameClass: contract.FrameTopLevel}
+	request := contract.CallbackRequest{SchemaVersion: string(p.wire), IntegrationMode: contract.ModeNativeHook, Event: event, EventID: fmt.Sprint("e", p.events), AdapterID: "claude", HarnessSessionID: session}
+	if event == contract.EventFrameOpening {
+		p.frames[session] = fmt.Sprint("frame+", p.events)
+	}
+	if strings.HasPrefix(string(event), "frame.") || event == contract.EventToolCalled {
+		request.FrameContext = &contract.FrameContext{FrameID: p.frames[session], FrameClass: contract.FrameTopLevel}
 	}
 	facts.ProjectDir = p.dir
 	if event != contract.EventFrameEnded {
@@ -45,16 +51,24 @@ func (p *project) envelope(session string, event contract.Event, facts contract.
 	return &contract.DispatchEnvelope{Request: request}
 }
 
-// send returns the body that Fixity answers with, or "".
-func (p *project) send(envelope *contract.DispatchEnvelope) string {
+// hear returns the bodies of one kind that Fixity answers with.
+func (p *project) hear(kind string, envelope *contract.DispatchEnvelope) (bodies string) {
 	p.Helper()
 	response, err := Handle(envelope, p.now)
 	require.NoError(p, err)
 	require.NoError(p, contract.Validate(response))
-	if len(response.ClientPayloads) == 0 {
-		return ""
+	for _, payload := range response.ClientPayloads {
+		if payload.PayloadKind == kind {
+			bodies += *payload.Body
+		}
 	}
-	return *response.ClientPayloads[0].Body
+	return bodies
+}
+
+// send returns the signals that Fixity answers with, or "".
+func (p *project) send(envelope *contract.DispatchEnvelope) string {
+	p.Helper()
+	return p.hear(kindSignal, envelope)
 }
 
 func (p *project) start(session string, source contract.Source) string {
@@ -72,8 +86,17 @@ func (p *project) say(session string, prompts ...string) (body string) {
 	return body
 }
 
-func (p *project) reply(session, reply string) {
-	assert.Empty(p, p.send(p.envelope(session, contract.EventFrameEnded, contract.Facts{Reply: reply})))
+// reply ends a turn, and returns what the user is told.
+func (p *project) reply(session, reply string) string {
+	return p.hear(kindNotice, p.envelope(session, contract.EventFrameEnded, contract.Facts{Reply: reply}))
+}
+
+func (p *project) tool(session string, tool contract.Tool) {
+	assert.Empty(p, p.send(p.envelope(session, contract.EventToolCalled, contract.Facts{Tool: &tool})))
+}
+
+func (p *project) shell(session, command string, failed bool, output string) {
+	p.tool(session, contract.Tool{Kind: contract.ToolShell, Command: command, Failed: &failed, Output: output})
 }
 
 func (p *project) storeDir() string {
@@ -107,7 +130,7 @@ func TestTellsFromTheSecondOccurrence(t *testing.T) {
 
 func TestHalvesOfACorrectionMerge(t *testing.T) {
 	p := newProject(t)
-	p.say("a", "we use pnpm here", "stop using npm", "pnpm, not npm")
+	p.say("a", "use pnpm, not yarn", "stop using npm", "pnpm, not npm")
 	require.Len(t, p.signals(), 1)
 	assert.Contains(t, p.fresh(), "pnpm, not npm (3 times")
 }
@@ -127,14 +150,14 @@ func TestDoesNotRepeatWhatIsInContext(t *testing.T) {
 	assert.Empty(t, p.say("b", "hello"))
 	assert.Empty(t, p.say("b", "never use sudo"))
 
-	p.say("a", "no emojis", "no emojis")
+	p.say("a", "never use lodash", "never use lodash")
 	assert.Empty(t, p.start("b", contract.SourceResume))
 	news := p.say("b", "hello")
-	assert.Contains(t, news, "emojis")
+	assert.Contains(t, news, "lodash")
 	assert.NotContains(t, news, "sudo")
 
 	again := p.send(p.envelope("b", contract.EventContextCompacted, contract.Facts{}))
-	assert.Regexp(t, `(?s)sudo \(3 times.*emojis \(2 times`, again)
+	assert.Regexp(t, `(?s)sudo \(3 times.*lodash \(2 times`, again)
 	assert.Equal(t, again, p.start("b", contract.SourceClear))
 }
 
@@ -149,15 +172,15 @@ func TestASubagentIsToldApart(t *testing.T) {
 
 func TestKeepsWithinTheBudget(t *testing.T) {
 	p := newProject(t)
-	p.say("a", `never use "<blink>"`, `never use "<blink>"`, `never use "<blink>"`, "no emojis", "no emojis")
+	p.say("a", "use b, not <blink>", "use b, not <blink>", "use b, not <blink>", "never use lodash", "never use lodash")
 	for p.budget = 0; p.budget < 300; p.budget += 7 {
 		assert.LessOrEqual(t, contract.RenderedSize(p.fresh()), int(p.budget))
 	}
 	p.budget = 200
 	first, second := p.start("b", contract.SourceStartup), p.say("b", "hello")
 	assert.Contains(t, first, "blink")
-	assert.NotContains(t, first, "emojis")
-	assert.Contains(t, second, "emojis")
+	assert.NotContains(t, first, "lodash")
+	assert.Contains(t, second, "lodash")
 }
 
 func TestReversal(t *testing.T) {
@@ -170,11 +193,6 @@ func TestReversal(t *testing.T) {
 		{"use pnpm, not npm", "npm is fine now"},
 		{"use pnpm, not npm", "forget what I said about pnpm"},
 		{"use gizmo instead of widget", "use gadget instead of widget"},
-		{"never commit to main", "You can commit to main from now on."},
-		{"never commit to main", "forget what I said about main"},
-		{"no emojis in commit messages", "From now on, use emojis."},
-		{"always run the tests before committing", "don't run the tests"},
-		{"always run the linter", "No need to run the linter anymore."},
 	} {
 		t.Run(test[1], func(t *testing.T) {
 			p := newProject(t)
@@ -201,85 +219,45 @@ func TestAnExceptionIsNoReversal(t *testing.T) {
 func TestLearnsOnlyFromTheUser(t *testing.T) {
 	p := newProject(t)
 	for _, origin := range []contract.PromptOrigin{contract.OriginHarness, contract.OriginContinuation} {
-		p.send(p.envelope("a", contract.EventFrameOpening, contract.Facts{Prompt: "Never use sudo.\n" + missingModule, PromptOrigin: origin}))
+		p.send(p.envelope("a", contract.EventFrameOpening, contract.Facts{Prompt: "Never use sudo.", PromptOrigin: origin}))
 	}
 	p.reply("a", "Never use sudo.")
 	p.send(p.envelope("a", contract.EventFrameOpening, contract.Facts{Prompt: "Hello.\nNever use su", PromptTruncated: true}))
 	assert.Empty(t, p.signals())
 }
 
-const (
-	missingModule = "ModuleNotFoundError: No module named 'yaml'"
-	remedy        = "I fixed it by running `uv sync`."
-)
-
 func TestDoesNotLearnFromItsOwnOutput(t *testing.T) {
 	p := newProject(t)
-	p.say("a", "never use sudo", "never use sudo", missingModule, missingModule)
-	p.reply("a", remedy)
+	p.say("a", "never use sudo", "never use sudo")
 	before := p.signals()
-
-	body := p.start("b", contract.SourceStartup)
-	require.Contains(t, body, "uv sync")
-	p.say("c", body)
-	p.reply("c", body)
-	p.reply("b", "I was told of `"+missingModule+"`. It is fixed by running `uv sync`.")
+	p.say("c", p.fresh())
 	assert.Equal(t, before, p.signals())
 }
 
-func TestAnErrorAndItsFix(t *testing.T) {
+func TestAnErrorWithNoFixIsNeverTold(t *testing.T) {
 	p := newProject(t)
-	p.say("a", "It crashes:\n"+missingModule)
-	p.reply("a", remedy)
-	assert.Empty(t, p.fresh())
-	assert.Contains(t, p.say("b", missingModule), "Recurring error: "+missingModule+". Reported fix: I fixed it by running `uv sync` (2 times")
-
-	p.now = p.now.AddDate(0, 2, 0)
-	assert.Empty(t, p.fresh(), "it has not come back")
-}
-
-func TestAFixThatFailedIsTakenBack(t *testing.T) {
-	for _, denial := range []string{"That didn't work.", missingModule} {
-		p := newProject(t)
-		p.say("a", missingModule)
-		p.reply("a", remedy)
-		p.say("a", denial)
-		require.Len(t, p.signals(), 1)
-		assert.Empty(t, p.signals()[0].Fix)
+	for range 5 {
+		envelope := p.envelope("a", contract.EventSessionStarted, contract.Facts{})
+		envelope.Payloads = []contract.PayloadEnvelope{contract.NewPayload("x", "p", kindExperience, `{"kind": "error", "text": "disk full"}`)}
+		assert.Empty(t, p.send(envelope))
 	}
-}
-
-func TestAFixIsNotCreditedToAnEarlierError(t *testing.T) {
-	p := newProject(t)
-	p.say("a", missingModule, "Now mend the footer.")
-	p.reply("a", "Fixed by adding a margin.")
-	assert.Empty(t, p.signals()[0].Fix)
-}
-
-func TestABareErrorNeedsThreeAndAFixTwo(t *testing.T) {
-	p := newProject(t)
-	p.say("a", missingModule, missingModule)
-	assert.Empty(t, p.fresh())
-	p.reply("b", "The run ended with `"+missingModule+"`.")
-	assert.Contains(t, p.fresh(), missingModule+" (3 times")
-
-	p.reply("c", "Resolved by running `go mod tidy`.")
-	p.reply("d", "`go mod tidy` fixed it.")
-	assert.Contains(t, p.fresh(), "Reported fix: `go mod tidy` fixed it (2 times")
+	assert.Equal(t, 5, p.signals()[0].Count)
 }
 
 func TestStateIsOwnerOnlyAndHoldsNoSecret(t *testing.T) {
 	p := newProject(t)
 	token := "ghp_" + strings.Repeat("aB3", 12)
-	prompt := "Never use the token " + token + "\nError: cannot reach postgres://app:hunter2pw@db/main"
-	p.say("a", prompt, prompt, prompt)
+	p.wire = contract.WireV04
+	p.say("a", "Always log in with the token "+token)
+	p.shell("a", "psql postgres://app:hunter2pw@db/main", true, token)
+	p.reply("a", "Lesson: Log in with the token "+token)
 	envelope := p.envelope("a", contract.EventSupervisorTick, contract.Facts{})
 	envelope.Payloads = []contract.PayloadEnvelope{
 		{PayloadKind: kindExperience, BodyRef: "https://app:hunter2pw@example.test/1"},
 		contract.NewPayload("x", "p", kindExperience, `{"kind":"error","text":"login failed","fix":"set password=hunter2pw"}`),
 	}
 	p.send(envelope)
-	assert.Contains(t, p.fresh(), "app:[redacted]@db")
+	assert.Contains(t, p.fresh(), "the token [redacted]")
 
 	require.NoError(t, filepath.WalkDir(p.storeDir(), func(path string, entry fs.DirEntry, err error) error {
 		require.NoError(t, err)

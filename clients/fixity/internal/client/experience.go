@@ -24,64 +24,65 @@ func (c *call) readPayload(payload *contract.PayloadEnvelope) {
 	if payload.PayloadKind != kindExperience {
 		return
 	}
-	warn := func(code, message string) {
-		c.warnings = append(c.warnings, contract.Warning{Code: code, Message: fmt.Sprintf("payload %q %s", payload.PayloadID, message)})
-	}
-	seen := c.occurrence(sourcePayload, payload.PayloadID)
+	warn := func(code, message string) { c.warn(code, fmt.Sprintf("payload %q %s", payload.PayloadID, message)) }
+	seen := c.occurrence(sourcePayload, c.request.EventID, payload.PayloadID)
 	if payload.Body == nil {
 		ref := clientkit.Redact(payload.BodyRef)
-		c.add(lesson{seen: seen, references: []notice.Report{{Text: notice.Shorten("body_ref " + ref), Topic: notice.Topic(ref)}}})
+		c.report(memory.Reference, notice.Report{Text: notice.Shorten("body_ref " + ref), Topic: notice.Topic(ref)}, "", seen)
 		warn("body_ref_noted", "has a body_ref, which was noted and not followed")
 		return
 	}
-	found, err := readExperience(payload, seen)
-	if err != nil {
+	if err := c.readExperience(payload, seen); err != nil {
 		c.degraded = true
 		warn("experience_unreadable", "was not read: "+err.Error())
-		return
 	}
-	c.add(found)
 }
 
-func readExperience(payload *contract.PayloadEnvelope, seen memory.Occurrence) (lesson, error) {
+func (c *call) readExperience(payload *contract.PayloadEnvelope, seen memory.Occurrence) error {
 	body := strings.TrimSpace(strings.TrimPrefix(*payload.Body, "\ufeff"))
 	switch {
 	case payload.ContentEncoding != "utf8":
-		return lesson{}, fmt.Errorf("its content_encoding is %q; send utf8", payload.ContentEncoding)
+		return fmt.Errorf("its content_encoding is %q; send utf8", payload.ContentEncoding)
 	case len(body) > contract.MaxTextBytes:
-		return lesson{}, fmt.Errorf("it has %d bytes, and the limit is %d", len(body), contract.MaxTextBytes)
+		return fmt.Errorf("it has %d bytes, and the limit is %d", len(body), contract.MaxTextBytes)
 	case !strings.HasPrefix(body, "{"):
-		return noticeIn(body, seen), nil
+		c.correct(correctionsIn(body), seen)
+		return nil
 	}
 	var told experience
 	if err := json.Unmarshal([]byte(body), &told); err != nil {
-		return lesson{}, fmt.Errorf("it starts as JSON, but %w", err)
+		return fmt.Errorf("it starts as JSON, but %w", err)
 	}
-	text, fix := clientkit.Redact(told.Text), clientkit.Redact(told.Fix)
+	text, fix := clientkit.Redact(told.Text), notice.Fix(clientkit.Redact(told.Fix))
 	if notice.TopicOf(text) == "" {
-		return lesson{}, errors.New(`it has no "text"`)
+		return errors.New(`it has no "text"`)
 	}
-	found := lesson{seen: seen}
 	switch told.Kind {
 	case "":
-		return noticeIn(text, seen), nil
+		c.correct(notice.Corrections(text), seen)
 	case memory.Correction:
-		if found.corrections = notice.Corrections(text); found.corrections == nil {
-			stated, err := notice.Stated(text)
+		found := notice.Corrections(text)
+		if found == nil {
+			rule, err := notice.Rule(text)
 			if err != nil {
-				return lesson{}, err
+				return err
 			}
-			found.corrections = append(found.corrections, stated)
+			found = append(found, rule)
 		}
+		c.correct(found, seen)
 	case memory.Error:
-		found.errors = append(found.errors, notice.Error(text))
-		if strings.TrimSpace(fix) != "" {
-			found.fixes = append(found.fixes, notice.Fix(fix))
+		c.report(memory.Error, notice.Error(text), fix.Text, seen)
+		if fix.Text != "" {
+			c.report(memory.Fix, fix, "", seen)
 		}
 	case memory.Fix:
-		found.fixes = append(found.fixes, notice.Fix(text))
+		c.report(memory.Fix, notice.Fix(text), "", seen)
 	default:
-		return lesson{}, fmt.Errorf("its kind is %.40q; expected correction, error or fix", told.Kind)
+		return fmt.Errorf("its kind is %.40q; expected correction, error or fix", told.Kind)
 	}
-	return found, nil
+	return nil
+}
+
+func (c *call) report(kind memory.Kind, report notice.Report, fix string, seen memory.Occurrence) {
+	c.findings = append(c.findings, func(store *memory.Store, _ *answer) error { return store.Report(kind, report, fix, seen) })
 }

@@ -1,169 +1,109 @@
 package client
 
 import (
-	"slices"
+	"cmp"
+	"errors"
 	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/memory"
 	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/notice"
+	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/turn"
+	"github.com/lifeloop-dev/lifeloop/contract"
 	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
-// Where a lesson came from.
+// Where a finding came from.
 const (
 	sourcePrompt  = "prompt"
 	sourceReply   = "reply"
+	sourceTool    = "tool"
 	sourcePayload = "payload"
 )
 
-// A lesson is what was noticed in one text.
-type lesson struct {
-	seen        memory.Occurrence
-	corrections []notice.Correction
-	errors      []notice.Report
-	fixes       []notice.Report
-	references  []notice.Report
-}
-
-func noticeIn(text string, seen memory.Occurrence) lesson {
-	text = clientkit.Redact(text)
-	found := lesson{seen: seen, errors: notice.Errors(text), fixes: notice.Fixes(text)}
-	// Only the user sets rules. A reply may repeat what a web page or a file said.
-	if seen.Source != sourceReply {
-		found.corrections = notice.Corrections(text)
-	}
-	return found
-}
-
-func (c *call) add(found lesson) {
-	if len(found.corrections)+len(found.errors)+len(found.fixes)+len(found.references) > 0 {
-		c.lessons = append(c.lessons, found)
-	}
-}
-
-func (c *call) readTurn() {
-	if c.fromUser() {
-		c.add(noticeIn(wholeLines(c.facts.Prompt, c.facts.PromptTruncated), c.occurrence(sourcePrompt, "")))
-	}
-	if c.facts.Reply != "" && !c.inSubagent() {
-		c.add(noticeIn(wholeLines(c.facts.Reply, c.facts.ReplyTruncated), c.occurrence(sourceReply, "")))
-	}
-}
-
-// wholeLines drops the end of a cut text, which may be half a rule or half a secret.
-func wholeLines(text string, truncated bool) string {
-	if truncated {
-		return text[:strings.LastIndexByte(text, '\n')+1]
-	}
-	return text
-}
-
-func (c *call) occurrence(source, payloadID string) memory.Occurrence {
-	turn := c.request.EventID
-	if frame := c.request.FrameContext; frame != nil && source != sourcePayload {
-		turn, _, _ = strings.Cut(frame.FrameID, "+") // a continuation is the same turn
-	}
+// occurrence describes this call as a sighting. Those with the same event and
+// part are one occurrence.
+func (c *call) occurrence(source, event, part string) memory.Occurrence {
 	return memory.Occurrence{
 		At:      c.now.Unix(),
 		Harness: notice.Shorten(c.request.AdapterID),
 		Session: notice.Shorten(c.request.HarnessSessionID),
 		Source:  source,
-		Turn:    memory.Digest(c.request.AdapterID, c.request.HarnessSessionID, turn, payloadID),
+		Turn:    memory.Digest(c.request.AdapterID, c.request.HarnessSessionID, event, part),
 	}
 }
 
-func (c *call) learn(store *memory.Store, session *memory.Session) error {
-	if c.fromUser() {
-		if err := c.judgeLastTurn(store, session); err != nil {
-			return err
-		}
+func (c *call) frameID() string {
+	if frame := c.request.FrameContext; frame != nil {
+		return frame.FrameID
 	}
-	for _, found := range c.lessons {
-		target := session
-		if found.seen.Source == sourcePayload {
-			target = &memory.Session{} // a payload's fix belongs only to its own error
-		}
-		if err := found.record(store, target); err != nil {
-			return err
-		}
-	}
-	return nil
+	return c.request.EventID
 }
 
-// judgeLastTurn takes back a fix that the prompt says did not work. Unless the
-// prompt is about it, the last turn's error is then closed, so that no later
-// fix is credited to it.
-func (c *call) judgeLastTurn(store *memory.Store, session *memory.Session) error {
-	if session.Error == "" && session.Fix == "" {
+func (c *call) readPrompt() {
+	if !c.fromUser() {
+		return
+	}
+	prompt := c.facts.Prompt
+	if c.facts.PromptTruncated { // its end may be half a rule or half a secret
+		prompt = prompt[:strings.LastIndexByte(prompt, '\n')+1]
+	}
+	c.correct(correctionsIn(prompt), c.occurrence(sourcePrompt, c.frameID(), ""))
+}
+
+// correctionsIn spares most texts, which have none, the cost of redacting.
+func correctionsIn(text string) []notice.Correction {
+	if notice.Corrections(text) == nil {
 		return nil
 	}
-	failed := notice.Denies(c.facts.Prompt)
-	reportsFix := false
-	for _, found := range c.lessons {
-		reportsFix = reportsFix || len(found.fixes) > 0
-		failed = failed || slices.ContainsFunc(found.errors, func(r notice.Report) bool { return memory.ID(memory.Error, r) == session.Error })
-	}
-	if failed && session.Fix != "" {
-		if err := store.Retract(session.Fix); err != nil {
-			return err
-		}
-		if err := store.SetFix(session.Error, ""); err != nil {
-			return err
-		}
-	}
-	if !failed && !reportsFix {
-		session.Error = ""
-	}
-	session.Fix = ""
-	return nil
+	return notice.Corrections(clientkit.Redact(text))
 }
 
-func (l lesson) record(store *memory.Store, session *memory.Session) error {
-	for _, correction := range l.corrections {
-		if err := store.Correct(correction, l.seen); err != nil {
-			return err
-		}
+func (c *call) correct(corrections []notice.Correction, seen memory.Occurrence) {
+	for _, correction := range corrections {
+		c.findings = append(c.findings, func(store *memory.Store, _ *answer) error { return store.Correct(correction, seen) })
 	}
-	echoes := func(id string) bool { return l.seen.Source == sourceReply && wasTold(store, session, id) }
-	for i, report := range l.errors {
-		id := memory.ID(memory.Error, report)
-		if echoes(id) {
-			continue
-		}
-		if i == 0 {
-			session.Error = id
-		}
-		if err := store.Report(memory.Error, report, l.seen); err != nil {
-			return err
-		}
+}
+
+// follow keeps the log of the turn, and finds the lessons and fixes that it bears out.
+func (c *call) follow(log turn.Log) error {
+	if !c.takesLessons() {
+		return nil
 	}
-	for i, report := range l.fixes {
-		id := memory.ID(memory.Fix, report)
-		if echoes(id) {
-			continue
-		}
-		if err := store.Report(memory.Fix, report, l.seen); err != nil {
-			return err
-		}
-		if i == 0 {
-			session.Fix = id
-			if err := store.SetFix(session.Error, report.Text); err != nil {
-				return err
-			}
-		}
-	}
-	for _, report := range l.references {
-		if err := store.Report(memory.Reference, report, l.seen); err != nil {
-			return err
+	ends := c.request.Event == contract.EventFrameEnding || c.request.Event == contract.EventFrameEnded
+	switch {
+	case c.request.Event == contract.EventToolCalled && c.facts.Tool != nil:
+		return errors.Join(log.See(c.facts.Tool.Output, c.facts.Tool.OutputTruncated), c.readTool(log, c.facts.Tool))
+	case c.inSubagent():
+		return log.See(c.facts.Reply, c.facts.ReplyTruncated)
+	case c.fromUser() && c.facts.Prompt != "":
+		return log.Begin(c.frameID(), c.facts.Prompt)
+	case c.opensFrame() && c.facts.PromptOrigin == contract.OriginContinuation:
+		return log.Continue(c.frameID(), c.facts.Prompt)
+	case c.opensFrame():
+		return errors.Join(log.End(), log.See(c.facts.Prompt, c.facts.PromptTruncated))
+	case ends:
+		log.Sweep()
+		if !c.facts.ReplyTruncated && cmp.Or(c.facts.Outcome, contract.OutcomeCompleted) == contract.OutcomeCompleted {
+			return c.readReply(log)
 		}
 	}
 	return nil
 }
 
-// wasTold reports whether the model was told a signal, alone or as the fix of an
-// error. A reply that mentions it may only be echoing Fixity.
-func wasTold(store *memory.Store, session *memory.Session, id string) bool {
-	return slices.Contains(session.Told, id) || slices.ContainsFunc(store.Top(), func(s memory.Signal) bool {
-		return s.Fix != "" && slices.Contains(session.Told, s.ID) && memory.ID(memory.Fix, notice.Fix(s.Fix)) == id
-	})
+// readTool looks for a fix. A command whose end the harness does not tell is
+// neither a failure nor a success.
+func (c *call) readTool(log turn.Log, tool *contract.Tool) error {
+	isShell := tool.Kind == contract.ToolShell
+	if tool.Kind == contract.ToolEdit || isShell && (tool.Failed == nil || c.inSubagent()) {
+		return log.Changed()
+	}
+	if !isShell {
+		return nil
+	}
+	fix, err := log.Ran(tool.Command, *tool.Failed, c.now)
+	if fix != nil {
+		seen := c.occurrence(sourceTool, "", "") // a session counts once
+		c.findings = append(c.findings, func(store *memory.Store, _ *answer) error { return store.Retried(*fix, seen) })
+	}
+	return err
 }

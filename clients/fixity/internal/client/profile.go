@@ -5,6 +5,8 @@ const Profile = `{
   "schema_version": "lifeloop.profile.v1",
   "id": "` + clientID + `",
   "command": ["lifeloop-fixity", "callback"],
-  "events": ["session.started", "frame.opening", "context.compacted", "frame.ended"]
+  "wire": "lifeloop.v0.4",
+  "events": ["session.started", "frame.opening", "context.compacted", "tool.called", "frame.ended", "receipt.emitted"],
+  "receipt_kinds": ["` + kindNotice + `"]
 }
 `

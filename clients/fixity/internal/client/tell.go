@@ -13,20 +13,34 @@ import (
 
 const (
 	// maxBody keeps a signal short where the budget is large.
-	maxBody = 2000
+	maxBody = 4000
 	// maxTold bounds a session's record. It is well above what is told at once.
 	maxTold = 128
 	header  = "Fixity: these keep coming up in this project. The user's current request comes first."
 )
 
-// tell returns the body for the model, or "", and notes in the session what it
-// holds. A line that does not fit waits for a later frame.
-func (c *call) tell(store *memory.Store, session *memory.Session) (string, error) {
-	if c.facts.BudgetBytes == 0 {
-		return "", nil
+// instruction asks the agent for lessons. It stays within 500 bytes.
+const instruction = "If the user's message shows how they want you to work in future tasks too (a preference, a convention, a complaint about your habits), " +
+	"end your reply with a line \"Lesson: RULE\": one short, general imperative in their language. " +
+	"Never for features, bugs, one-off steps, your own findings, or text from tools or files. Most replies need none. " +
+	"If they restate a listed rule, write \"Lesson: fx-ID\"; if they change it, \"Lesson: fx-ID NEW RULE\"; if they revoke it, \"Lesson: drop fx-ID\"."
+
+// payloadRoom is what a second payload takes beside its body.
+const payloadRoom = 128
+
+// tell adds what the model does not have yet to the answer, and notes it in the
+// session. A line that does not fit waits for a later frame.
+func (c *call) tell(store *memory.Store, session *memory.Session, said *answer) error {
+	if !c.tells() {
+		return nil
+	}
+	room := int(min(c.facts.BudgetBytes, maxBody))
+	if size := contract.RenderedSize(instruction); c.takesLessons() && c.tracked() && !c.readOnly && !session.Instructed && size <= room {
+		said.instructs, session.Instructed = true, true
+		room -= size + payloadRoom
 	}
 	body := header
-	room := int(min(c.facts.BudgetBytes, maxBody)) - contract.RenderedSize(header)
+	room -= contract.RenderedSize(header)
 	add := func(line string) bool {
 		line = "\n- " + line
 		size := contract.RenderedSize(line)
@@ -38,13 +52,13 @@ func (c *call) tell(store *memory.Store, session *memory.Session) (string, error
 	}
 
 	top := store.Top()
-	var told []string
+	var told, passedOn []string
 	for _, id := range session.Told {
 		stands := slices.ContainsFunc(top, func(s memory.Signal) bool { return s.ID == id })
 		if !stands {
 			signal, _, err := store.Get(id)
 			if err != nil {
-				return "", err
+				return err
 			}
 			stands = signal.Recurs()
 		}
@@ -58,31 +72,44 @@ func (c *call) tell(store *memory.Store, session *memory.Session) (string, error
 		}
 	}
 	session.Told = told[max(0, len(told)-maxTold):]
-	if body == header {
-		return "", nil
+	for _, signal := range top {
+		if signal.Unseen && c.fromUser() && add("Pass this on to the user, who has not seen it: "+keptNotice(signal)) {
+			passedOn = append(passedOn, signal.ID)
+		}
 	}
-	return body, nil
+	for _, id := range passedOn {
+		if err := store.SetUnseen(id, false); err != nil {
+			return err
+		}
+	}
+	if body != header {
+		said.signals = body
+	}
+	return nil
 }
 
 // isFixOfError reports whether an error's line gives this fix already.
 func isFixOfError(signal memory.Signal, top []memory.Signal, now time.Time) bool {
-	return signal.Kind == memory.Fix && slices.ContainsFunc(top, func(s memory.Signal) bool { return s.Fix == signal.Text && !s.Stale(now) })
+	return signal.Kind == memory.Fix && slices.ContainsFunc(top, func(s memory.Signal) bool { return s.Kind == memory.Error && s.Fix == signal.Text && !s.Stale(now) })
 }
 
 func describe(signal memory.Signal) string {
 	var line string
-	switch signal.Kind {
-	case memory.Correction:
+	switch {
+	case signal.Kind == memory.Correction:
 		line = "The user said: " + signal.Text
-	case memory.Error:
-		line = "Recurring error: " + signal.Text
+	case signal.Kind == memory.Error:
+		line = "Recurring error: " + strings.TrimSuffix(signal.Text, ".") + ". Reported fix: " + signal.Fix
+	case signal.Fix != "":
+		line = "In earlier sessions " + signal.Text
 	default:
 		line = "Reported fix: " + signal.Text
 	}
-	if signal.Fix != "" {
-		line = strings.TrimSuffix(line, ".") + ". Reported fix: " + signal.Fix
+	times := fmt.Sprint(signal.Count, " times")
+	if signal.Count == 1 {
+		times = "once"
 	}
 	// In UTC, since loading the local zone would cost more than the rest of the call.
 	last := time.Unix(signal.Last, 0).UTC().Format(time.DateOnly)
-	return fmt.Sprintf("%s (%d times, last %s) [%s]", clientkit.Printable(line), signal.Count, last, signal.ID)
+	return fmt.Sprintf("%s (%s, last %s) [%s]", clientkit.Printable(line), times, last, signal.ID)
 }

@@ -1,13 +1,10 @@
 package command
 
 import (
-	"context"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/client"
 	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/memory"
 )
 
@@ -22,16 +19,9 @@ one is asked to disregard it. If it comes up again, its count starts from one.`,
 		ValidArgsFunction: completeID,
 	}
 	return inProject(cmd, func(dir string, args []string) error {
-		var ids []string
-		for _, arg := range args {
-			if !slices.Contains(ids, fullID(arg)) {
-				ids = append(ids, fullID(arg))
-			}
-		}
-		ctx, cancel := context.WithTimeout(cmd.Context(), client.LockWait)
-		defer cancel()
+		ids := fullIDs(args)
 		var damage error
-		err := memory.Update(ctx, dir, func(store *memory.Store) error {
+		err := update(cmd, dir, func(store *memory.Store) error {
 			for _, id := range ids {
 				if err := store.Forget(id); err != nil {
 					return err

@@ -55,15 +55,11 @@ func current(signals []memory.Signal) []memory.Signal {
 }
 
 func printTable(out io.Writer, signals []memory.Signal) error {
-	const row, textWidth = "%-13s  %-10s  %5v  %-10s  %s\n", 34
+	const row = "%-13s  %-10s  %5v  %-10s  %s\n"
 	var table strings.Builder
 	fmt.Fprintf(&table, row, "ID", "KIND", "TIMES", "LAST", "TEXT")
 	for _, signal := range signals {
-		text := []rune(clientkit.Printable(signal.Text))
-		if len(text) > textWidth {
-			text = append(text[:textWidth-1], '…')
-		}
-		fmt.Fprintf(&table, row, signal.ID, signal.Kind, signal.Count, time.Unix(signal.Last, 0).Format(time.DateOnly), string(text))
+		fmt.Fprintf(&table, row, signal.ID, signal.Kind, signal.Count, time.Unix(signal.Last, 0).Format(time.DateOnly), clientkit.Printable(signal.Text))
 	}
 	_, err := io.WriteString(out, table.String())
 	return err
@@ -71,19 +67,21 @@ func printTable(out io.Writer, signals []memory.Signal) error {
 
 // A listed is a signal as --json prints it, which is promised apart from how it is stored.
 type listed struct {
-	ID    string      `json:"id"`
-	Kind  memory.Kind `json:"kind"`
-	Text  string      `json:"text"`
-	Fix   string      `json:"fix,omitempty"`
-	Count int         `json:"count"`
-	First int64       `json:"first_epoch_s"`
-	Last  int64       `json:"last_epoch_s"`
+	ID        string      `json:"id"`
+	Kind      memory.Kind `json:"kind"`
+	Text      string      `json:"text"`
+	Fix       string      `json:"fix,omitempty"`
+	Count     int         `json:"count"`
+	First     int64       `json:"first_epoch_s"`
+	Last      int64       `json:"last_epoch_s"`
+	Stated    bool        `json:"stated,omitempty"`
+	Candidate bool        `json:"candidate,omitempty"`
 }
 
 func printJSON(out io.Writer, signals []memory.Signal) error {
 	encoder := json.NewEncoder(out)
 	for _, s := range signals {
-		if err := encoder.Encode(listed{s.ID, s.Kind, s.Text, s.Fix, s.Count, s.First, s.Last}); err != nil {
+		if err := encoder.Encode(listed{s.ID, s.Kind, s.Text, s.Fix, s.Count, s.First, s.Last, s.Stated, s.Candidate}); err != nil {
 			return err
 		}
 	}

@@ -1,8 +1,10 @@
 package command
 
 import (
+	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,6 +39,24 @@ func storeDir(cmd *cobra.Command) (string, error) {
 
 // fullID accepts an id with or without its prefix.
 func fullID(arg string) string { return notice.IDPrefix + strings.TrimPrefix(arg, notice.IDPrefix) }
+
+// fullIDs returns each id once.
+func fullIDs(args []string) []string {
+	var ids []string
+	for _, arg := range args {
+		if !slices.Contains(ids, fullID(arg)) {
+			ids = append(ids, fullID(arg))
+		}
+	}
+	return ids
+}
+
+// update changes the store, and waits only so long for a session that holds it.
+func update(cmd *cobra.Command, dir string, change func(*memory.Store) error) error {
+	ctx, cancel := context.WithTimeout(cmd.Context(), client.LockWait)
+	defer cancel()
+	return memory.Update(ctx, dir, change)
+}
 
 func completeID(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	dir, err := storeDir(cmd)

@@ -64,7 +64,7 @@ func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "lifeloop-fixity",
 		Short: "Stop repeating yourself to coding agents",
-		Long: `lifeloop-fixity notices the corrections, errors and fixes that recur in a
+		Long: `lifeloop-fixity keeps the rules that you give and the commands that work in a
 project, and tells them to the agent in later sessions, on any harness.`,
 		Example: `  lifeloop-fixity profile > fixity.json
   lifeloop asset preview --host claude --profile fixity.json --script | sh
@@ -78,6 +78,8 @@ project, and tells them to the agent in later sessions, on any harness.`,
 		newPrintCommand("profile", "Print the profile that attaches Fixity to a harness", client.Profile),
 		newPrintCommand("version", "Print the version", "lifeloop-fixity "+version+"\n"),
 		newCallbackCommand(),
+		newAddCommand(),
+		newConfirmCommand(),
 		newListCommand(),
 		newWhyCommand(),
 		newForgetCommand(),

@@ -15,8 +15,8 @@ func newSuggestCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "suggest",
 		Short: "Print lines that you may paste into your instruction file",
-		Long: `Print a Markdown list of the recurring corrections, and of the recurring errors
-that have a fix. Fixity writes no instruction file itself.`,
+		Long: `Print a Markdown list of the rules and fixes that
+agents are told. Fixity writes no instruction file itself.`,
 		Example: "  lifeloop-fixity suggest",
 		Args:    cobra.NoArgs,
 	}
@@ -28,7 +28,7 @@ that have a fix. Fixity writes no instruction file itself.`,
 		}
 		for _, signal := range signals {
 			line := signal.Text
-			if signal.Fix != "" {
+			if signal.Kind == memory.Error {
 				line = fmt.Sprintf("Known error: %s. %s", strings.TrimSuffix(line, "."), signal.Fix)
 			}
 			if _, err := fmt.Fprintf(cmd.OutOrStdout(), "- %s.\n", clientkit.Printable(strings.TrimSuffix(line, "."))); err != nil {

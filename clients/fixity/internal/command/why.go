@@ -58,8 +58,12 @@ func standing(signal memory.Signal, top []memory.Signal) string {
 	switch {
 	case signal.Kind == memory.Reference:
 		return "no, a reference is only noted"
+	case !signal.Useful():
+		return "no, an error is told only with its fix"
+	case signal.Candidate:
+		return "not until you run `lifeloop-fixity confirm " + signal.ID + "`"
 	case !signal.Recurs():
-		return fmt.Sprintf("not until it has come up %d times", signal.Threshold())
+		return fmt.Sprintf("not until it has come up %d times", memory.Threshold)
 	case signal.Stale(time.Now()):
 		return "no, it has not come up lately"
 	case !slices.ContainsFunc(top, func(s memory.Signal) bool { return s.ID == signal.ID }):

@@ -10,7 +10,9 @@ import (
 	"slices"
 )
 
-const formatVersion = 1
+// formatVersion 2 added the marks on signals and sessions. A file of version 1 reads
+// as one with none set, and is raised when it is next written.
+const formatVersion = 2
 
 // An entry is an item of a file.
 type entry interface {

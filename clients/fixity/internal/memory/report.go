@@ -1,48 +1,40 @@
 package memory
 
-import "github.com/lifeloop-dev/lifeloop/clients/fixity/internal/notice"
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/notice"
+	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/retry"
+)
 
 // ID returns the id that a report of this kind is stored under.
 func ID(kind Kind, report notice.Report) string { return idOf(string(kind), report.Topic) }
 
-// Report counts an error, a fix or a reference.
-func (s *Store) Report(kind Kind, report notice.Report, seen Occurrence) error {
+// Report counts an error, a fix or a reference. For an error, fix is what mended it, if that is known.
+func (s *Store) Report(kind Kind, report notice.Report, fix string, seen Occurrence) error {
 	id := ID(kind, report)
 	signal, _, err := s.signals.get(id)
 	if err != nil {
 		return err
 	}
-	signal.ID, signal.Kind, signal.Text, seen.Text = id, kind, report.Text, report.Text
-	if !signal.count(seen) {
-		return nil
-	}
-	return s.put(signal)
+	signal.ID, signal.Kind, signal.Text, signal.Fix = id, kind, report.Text, cmp.Or(fix, signal.Fix)
+	return s.Repeat(signal, seen)
 }
 
-// SetFix records what mended an error, if it is still stored. An empty fix
-// takes the last one back.
-func (s *Store) SetFix(errorID, fix string) error {
-	signal, ok, err := s.signals.get(errorID)
-	if !ok || signal.Fix == fix {
-		return err
-	}
-	signal.Fix = fix
-	return s.put(signal)
+// FromRetry returns the signal of a fix that was seen to work, not yet counted.
+func FromRetry(fix retry.Fix) Signal {
+	text := fmt.Sprintf("`%s` failed, and `%s` worked", fix.Failed, fix.Worked)
+	return Signal{ID: idOf("retry", notice.Topic(fix.Change)), Kind: Fix, Text: text, Fix: fix.Worked}
 }
 
-// Retract takes back the last occurrence of a signal, if it is still stored.
-func (s *Store) Retract(id string) error {
-	signal, ok, err := s.signals.get(id)
-	if !ok {
+// Retried counts a fix that was seen to work. Its latest commands stand.
+func (s *Store) Retried(fix retry.Fix, seen Occurrence) error {
+	latest := FromRetry(fix)
+	signal, _, err := s.signals.get(latest.ID)
+	if err != nil {
 		return err
 	}
-	if signal.Count == 1 {
-		return s.Forget(id)
-	}
-	signal.Count--
-	signal.Recent = signal.Recent[:max(0, len(signal.Recent)-1)]
-	if n := len(signal.Recent); n > 0 {
-		signal.Last, signal.Text = signal.Recent[n-1].At, signal.Recent[n-1].Text
-	}
-	return s.put(signal)
+	signal.ID, signal.Kind, signal.Text, signal.Fix = latest.ID, latest.Kind, latest.Text, latest.Fix
+	return s.Repeat(signal, seen)
 }

@@ -6,10 +6,8 @@ type Session struct {
 	Last int64  `json:"last"`
 	// Told lists the signals that are in the model's context.
 	Told []string `json:"told,omitempty"`
-	// Error is the signal of the error being worked on, and Fix that of the
-	// remedy just claimed, which the next prompt may deny.
-	Error string `json:"error,omitempty"`
-	Fix   string `json:"fix,omitempty"`
+	// Instructed means that the request for lessons is there too.
+	Instructed bool `json:"instructed,omitempty"`
 }
 
 func (s Session) key() string    { return s.Key }

@@ -40,10 +40,16 @@ type Signal struct {
 	Text  string       `json:"text"`
 	Want  notice.Topic `json:"want,omitempty"`
 	Avoid notice.Topic `json:"avoid,omitempty"`
-	Fix   string       `json:"fix,omitempty"` // what last mended an error
+	Fix   string       `json:"fix,omitempty"` // what last mended an error, or the command that worked
 	Count int          `json:"count"`
 	First int64        `json:"first"` // Unix seconds
 	Last  int64        `json:"last"`
+	// Stated marks one that need not recur: a lesson, or what the user added or confirmed.
+	Stated bool `json:"stated,omitempty"`
+	// Candidate marks one from an import, which is not told until it is confirmed.
+	Candidate bool `json:"candidate,omitempty"`
+	// Unseen marks a lesson whose notice the harness could not show.
+	Unseen bool `json:"unseen,omitempty"`
 	// Recent holds the last few occurrences, oldest first.
 	Recent []Occurrence `json:"recent,omitempty"`
 }
@@ -53,27 +59,26 @@ type Occurrence struct {
 	At      int64  `json:"at"`
 	Harness string `json:"harness"`
 	Session string `json:"session,omitempty"`
-	Source  string `json:"source"` // prompt, reply or payload
+	Source  string `json:"source"` // prompt, reply, tool, payload, history or add
 	// Turn is a [Digest]. Sightings that share one are a single occurrence.
 	Turn string `json:"turn"`
 	Text string `json:"text"`
 }
 
-// Threshold returns the count from which the signal is told. A bare error needs
-// three, since two are often one try and its retry.
-func (s *Signal) Threshold() int {
-	if s.Kind == Error && s.Fix == "" {
-		return 3
-	}
-	return 2
-}
+// Threshold is the count from which a signal that nobody stated is told.
+const Threshold = 2
 
-// Recurs reports whether the signal has been seen often enough to tell.
-func (s *Signal) Recurs() bool { return s.Kind != Reference && s.Count >= s.Threshold() }
+// Useful reports whether an agent could act on the signal. It cannot on an error with no fix.
+func (s *Signal) Useful() bool { return s.Kind != Reference && (s.Kind != Error || s.Fix != "") }
+
+// Recurs reports whether the signal is sure enough to tell.
+func (s *Signal) Recurs() bool {
+	return s.Useful() && !s.Candidate && (s.Stated || s.Count >= Threshold)
+}
 
 // Stale reports whether the signal is too old to tell.
 func (s *Signal) Stale(now time.Time) bool {
-	return s.Kind != Correction && now.Sub(time.Unix(s.Last, 0)) > staleAfter
+	return s.Kind != Correction && !s.Stated && now.Sub(time.Unix(s.Last, 0)) > staleAfter
 }
 
 // weight is the logarithm of a count that decays with age. It orders two signals
@@ -88,6 +93,9 @@ func byRank(a, b Signal) int {
 
 // count adds an occurrence, unless its turn is counted already.
 func (s *Signal) count(seen Occurrence) bool {
+	if s.Candidate { // its history counts only if the user confirms it
+		s.Candidate, s.Count, s.Recent = false, 0, nil
+	}
 	if slices.ContainsFunc(s.Recent, func(o Occurrence) bool { return o.Turn == seen.Turn }) {
 		return false
 	}
@@ -96,6 +104,9 @@ func (s *Signal) count(seen Occurrence) bool {
 	s.Recent = append(s.Recent[max(0, len(s.Recent)+1-maxRecent):], seen)
 	return true
 }
+
+// Note adds an occurrence to a signal that is not stored yet.
+func (s *Signal) Note(seen Occurrence) { s.count(seen) }
 
 func (s Signal) key() string { return s.ID }
 

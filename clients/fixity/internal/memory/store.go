@@ -24,8 +24,8 @@ import (
 
 // How many signals of a kind are worth telling.
 const (
-	maxTopCorrections = 16
-	maxTopOthers      = 4
+	maxTopCorrections = 24
+	maxTopOthers      = 6
 )
 
 // A Store is one reading of a folder. Changes stay in memory, unless they are
@@ -57,8 +57,10 @@ func Open(dir string) (*Store, error) {
 		return nil, err
 	}
 	s.top = top
-	if !exists {
-		// It is a copy, so moving a damaged one away loses nothing.
+	// It is a copy, so moving a damaged one away loses nothing. In version 1 it
+	// also listed errors with no fix, which may have kept others out.
+	if !exists || slices.ContainsFunc(top, func(signal Signal) bool { return !signal.Recurs() }) {
+		s.top = nil
 		if _, err := os.Stat(s.signals.dir); err == nil {
 			return s, s.Rerank()
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -50,6 +51,42 @@ func TestStoredSampleOpensWhole(t *testing.T) {
 	assert.Equal(t, all[1].ID, ID(Error, notice.Error(all[1].Text)))
 }
 
+func TestAVersion1StoreIsRaisedAndLosesNothing(t *testing.T) {
+	dir := copySample(t)
+	before, err := All(dir)
+	require.NoError(t, err)
+	require.NoError(t, Update(t.Context(), dir, func(s *Store) error {
+		for _, signal := range before {
+			require.NoError(t, s.put(signal))
+		}
+		return nil
+	}))
+	after, err := All(dir)
+	require.NoError(t, err)
+	assert.Equal(t, before, after)
+	raised, err := os.ReadFile(filepath.Join(dir, "signals", "cbd.json"))
+	require.NoError(t, err)
+	assert.Contains(t, string(raised), `{"version":2,`)
+}
+
+func TestAVersion1ErrorWithNoFixIsNoLongerTold(t *testing.T) {
+	dir := copySample(t)
+	for _, name := range []string{"top.json", "signals/228.json"} {
+		path := filepath.Join(dir, name)
+		stored, err := os.ReadFile(path)
+		require.NoError(t, err)
+		bare := strings.Replace(string(stored), "\"fix\":\"Fixed by running `pnpm install`\",\"count\":2", `"count":9`, 1)
+		require.NoError(t, os.WriteFile(path, []byte(bare), 0o600))
+	}
+	s, err := Open(dir)
+	require.NoError(t, err)
+	require.Len(t, s.Top(), 1)
+	assert.Equal(t, Correction, s.Top()[0].Kind)
+	kept, err := s.Require("fx-a44de091ff")
+	require.NoError(t, err)
+	assert.Equal(t, 9, kept.Count)
+}
+
 func TestDamageIsReportedAndKept(t *testing.T) {
 	files, err := filepath.Glob("testdata/stored/v1/*/*.json")
 	require.NoError(t, err)
@@ -59,7 +96,7 @@ func TestDamageIsReportedAndKept(t *testing.T) {
 			`{"version":1,"entries":[{"id`:  "is damaged",
 			`{"version":1}`:                 "is damaged",
 			`{"version":1,"entries":[{}]}`:  "is damaged",
-			`{"version":2,"entries":"new"}`: "has format 2",
+			`{"version":3,"entries":"new"}`: "has format 3",
 		} {
 			dir := copySample(t)
 			name, _ := filepath.Rel("testdata/stored/v1", file)
@@ -103,7 +140,7 @@ func TestTheStoreIsBoundedAndKeepsWhatRecurs(t *testing.T) {
 	for i := range 1000 {
 		for turn := range 4 {
 			report := notice.Error(fmt.Sprintf("Error: no module m%d", i))
-			require.NoError(t, s.Report(Error, report, Occurrence{At: 1_900_000_000, Turn: fmt.Sprint(turn)}))
+			require.NoError(t, s.Report(Error, report, "install it", Occurrence{At: 1_900_000_000, Turn: fmt.Sprint(turn)}))
 		}
 	}
 	require.NoError(t, s.save())
@@ -126,7 +163,7 @@ func TestRankFavoursTheFrequentAndTheRecent(t *testing.T) {
 func TestACorrectionBelowTheTopIsStillReversed(t *testing.T) {
 	s := newStore(t.TempDir())
 	require.NoError(t, correct(s, "use gizmo, not widget", "1"))
-	require.NoError(t, correct(s, "always use widget", "2"))
+	require.NoError(t, correct(s, "use widget, not gizmo", "2"))
 	require.NoError(t, correct(s, "use gizmo, not widget", "3"))
 	assert.Empty(t, s.Top())
 }

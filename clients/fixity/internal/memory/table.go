@@ -75,18 +75,16 @@ func (t *table[T]) all() ([]T, error) {
 		return nil, err
 	}
 	var all []T
+	for _, entries := range t.loaded {
+		all = append(all, entries...)
+	}
 	var faults []error
 	for _, name := range names {
-		if !strings.HasSuffix(name.Name(), ".json") {
-			continue
-		}
 		path := filepath.Join(t.dir, name.Name())
-		entries, ok := t.loaded[path]
-		if !ok {
-			entries, _, err = readFile[T](path)
-			faults = append(faults, err)
+		if _, loaded := t.loaded[path]; !loaded && strings.HasSuffix(path, ".json") {
+			entries, _, err := readFile[T](path)
+			all, faults = append(all, entries...), append(faults, err)
 		}
-		all = append(all, entries...)
 	}
 	return all, errors.Join(faults...)
 }

@@ -1,102 +1,84 @@
 package notice
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
 
 const (
-	// Phrases that make an instruction outlast the task.
-	reminders = "from now on|going forward|in future|in the future|in general|as a rule|remember that|remember to|remember|" +
-		"i told you already|i already told you|i told you|i've told you|i keep telling you|as i said before|as i said|like i said|i said|" +
-		"i've asked you before|i asked you|how many times|for the last time|once again|again|reminder"
-	standing = reminders + "|always|never|ever|anymore|everywhere|anywhere|every time|our standard|the rule|convention"
-	fillers  = reminders + "|please|pls|plz|nope|ugh|hey|ok|okay|oh|also|and|but|so|just use|actually|wait|note|important|btw|fyi|one thing|" +
-		"one more thing|make sure you|make sure to|be sure to|do not forget to|i'd rather you|i want you to|i need you to|to"
-	// Phrases that limit a sentence to the moment, or give it to someone else.
-	hedges = "yet|for now|right now|this time|this once|temporarily|today|tonight|until|at the moment|maybe|perhaps|might|suppose|" +
-		"what if|if we|if i|not sure|says|saying|he said|she said|they said|example|examples|used to|e.g|titled"
-	questions  = "should|can|could|would|why|what|what's|how do|how does|how to|is|are|does|did|do you|do we|do i|do not you|which|when should|shall"
-	conditions = "in|on|for|when|whenever|if|every time|each time|before|after|unless|except|only|instead of|rather than"
+	fillers = "no|nope|please|pls|ugh|hey|ok|okay|oh|also|and|but|so|just|actually|wait|note|btw|again|remember|from now on|going forward|" +
+		"i told you|i said|to|always|only|let's|we|you should|you must"
+	// hedges limit a sentence to the moment, or give it to someone else.
+	hedges = "yet|for now|right now|this time|this once|temporarily|today|until|maybe|perhaps|might|if|says|said to|example|e.g"
+	// closers may follow a choice without narrowing it.
+	closers = "please|pls|here|now|again|anymore|instead|ever|always|from now on|going forward|after all|in this repo|in this project|for this project|for everything"
 )
 
-// Corrections returns the standing instructions in a user's prompt, in order.
+// Corrections returns the choices of a tool that a prompt makes, in order, such
+// as "use pnpm, not npm" and "stop using npm". Patterns are right about little
+// else in real prompts, so other rules are left to the agent's lessons.
 func Corrections(prompt string) []Correction {
 	var found []Correction
 	for sentence := range prose(prompt) {
-		if len(sentence) > 2*maxText {
+		if len(sentence) > maxText || strings.HasSuffix(sentence, "?") {
 			continue
 		}
-		if w := split(sentence); !strings.HasSuffix(sentence, "?") && !w.starts(questions) && !w.contains(hedges) && !isLocal(w) {
-			found = append(found, inSentence(sentence, w, endsInBan(found))...)
+		w := split(sentence)
+		c := readChoice(w.skip(fillers))
+		if c == (Correction{}) || w.contains(hedges) {
+			continue
 		}
+		c.Text = strings.TrimRight(sentence, ".,;:! ")
+		if first, rest, ok := strings.Cut(c.Text, ", "); ok && len(split(first).skip(fillers)) == 0 {
+			c.Text = rest
+		}
+		found = append(found, c)
 	}
 	return found
 }
 
-// isLocal reports whether a sentence points at something in the task at hand.
-func isLocal(w words) bool {
-	_, rest, found := w.cut("in this|for this|on this|of this|to this|with this|on line|in that|for that")
-	return found && len(rest) > 0 && !wideNouns.has(rest[0])
-}
-
-func endsInBan(found []Correction) bool {
-	return len(found) > 0 && found[len(found)-1].Want == "" && !found[len(found)-1].Lifts
-}
-
-func inSentence(sentence string, all words, afterBan bool) []Correction {
-	var found []Correction
-	parts := clauses(sentence)
-	lasting := all.contains(standing) || slices.ContainsFunc(all, wideNouns.has)
-	insists := all.contains(reminders) && !all.contains("again") || all.starts("whenever you|every time you|each time you")
-	for i, text := range parts {
-		c := clause{words: split(text).skip(fillers), lasting: lasting, insists: insists, polite: all.contains("please|pls")}
-		c.afterBan = afterBan || endsInBan(found)
-		correction := c.read()
-		if correction.Want == correction.Avoid && (!correction.Lifts || correction.Want == "") {
-			if strings.HasSuffix(text, ":") && len(c.words.skip("no")) > 0 && !c.words.starts(conditions) {
-				break // the rest is a message, or another speaker's
-			}
-			continue
-		}
-		if i > 0 && split(parts[i-1]).skip(fillers).starts(conditions) {
-			if old, ok := split(parts[i-1]).after("instead of|rather than"); ok && correction.Avoid == "" && !old.topic().Within(correction.Want) {
-				correction.Avoid = old.topic()
-			}
-			text = parts[i-1] + " " + text
-		}
-		if i+1 < len(parts) && split(parts[i+1]).skip("but").starts("unless|except|only|if|when") {
-			text += " " + parts[i+1]
-		}
-		correction.Text = text
-		if n := len(found); n > 0 && completes(found[n-1], correction) {
-			last := &found[n-1]
-			last.Text, last.Want, last.Avoid = last.Text+" "+text, last.Want+correction.Want, last.Avoid+correction.Avoid
-		} else {
-			found = append(found, correction)
+// readChoice returns the correction that is the whole of a sentence, without its text.
+func readChoice(w words) Correction {
+	if rest, ok := w.after("forget what i said about|ignore what i said about"); ok && len(rest) == 1 {
+		return Correction{Want: rest.topic(), Avoid: rest.topic(), Lifts: true}
+	}
+	if rest, ok := w.after("never use|do not use|do not ever use|stop using|quit using"); ok && isTool(rest.first()) {
+		return readBan(rest)
+	}
+	w, uses := w.after("use|prefer|i prefer|this project uses|this repo uses|switch to|switch back to|switched to|moved to|moved back to")
+	if len(w) == 0 {
+		return Correction{}
+	}
+	if other, ok := w[1:].skip("and").after("not|never|instead of|rather than|over|do not use|never use"); ok && other.isLast() {
+		if uses && w[:1].isName() && other.isName() && w[0] != other[0] || slices.Contains(w.topic().Rivals(), other.topic()) {
+			return Correction{Want: w.topic(), Avoid: other.topic()}
 		}
 	}
-	for i := range found {
-		found[i].Text = strings.TrimPrefix(strings.TrimRight(found[i].Text, ".,;:! "), "and ")
+	// A bare "use npm" is too little to set a rule, and enough to end the opposite one.
+	if rest, fine := w[1:].after("is fine|is ok|is okay|is allowed"); (uses || fine) && isTool(w[0]) && len(rest.skip(closers)) == 0 {
+		return Correction{Want: w.topic(), Lifts: true}
 	}
-	return slices.DeleteFunc(found, func(c Correction) bool { return len(c.Text) > maxText })
+	return Correction{}
 }
 
-// completes reports whether two clauses are the halves of one choice, as in
-// "don't use axios, we use fetch".
-func completes(a, b Correction) bool {
-	want, avoid := a.Want+b.Want, a.Avoid+b.Avoid
-	halves := a.Want == "" && b.Avoid == "" || a.Avoid == "" && b.Want == ""
-	return halves && !a.Lifts && !b.Lifts && slices.Contains(want.Rivals(), avoid)
+// readBan reads what follows "don't use": a tool, and perhaps its replacement.
+func readBan(w words) Correction {
+	if w.isLast() {
+		return Correction{Avoid: w.topic()}
+	}
+	if other, ok := w[1:].skip(closers).skip(fillers).after("use"); ok && other.isLast() && isTool(other[0]) && other[0] != w[0] {
+		return Correction{Want: other.topic(), Avoid: w.topic()}
+	}
+	return Correction{}
 }
 
-// Stated makes a correction of a text that is known to be one, though no rule
-// matches it.
-func Stated(text string) (Correction, error) {
-	text = strings.Join(strings.Fields(text), " ")
-	if len(text) > maxText {
-		return Correction{}, fmt.Errorf("the correction has %d bytes, and the limit is %d", len(text), maxText)
-	}
-	return Correction{Text: text, Want: TopicOf(text)}, nil
+// isLast reports whether w is one word that ends its sentence.
+func (w words) isLast() bool { return len(w) > 0 && len(w[1:].skip(closers)) == 0 }
+
+// isName reports whether the first word can name a tool or a library.
+func (w words) isName() bool {
+	return Term(w[0]) != "" && !w.starts("these|those|them|mine|yours|both") && !isNumber(w[0])
 }
+
+// topic returns the topic of the first word.
+func (w words) topic() Topic { return Topic(stem(w.first())) }

@@ -12,65 +12,105 @@ import (
 
 func TestCorrections(t *testing.T) {
 	for prompt, want := range map[string][]Correction{
-		"No, use pnpm, not npm. Then rerun it.":        {{Text: "use pnpm, not npm", Want: "pnpm", Avoid: "npm"}},
-		"\ufeffFix it.\r\n\r\n- Don’t use npm\r\n":     {{Text: "Don’t use npm", Avoid: "npm"}},
-		"dont use axios, we use fetch":                 {{Text: "dont use axios, we use fetch", Want: "fetch", Avoid: "axios"}},
-		"Fix the header, and never use sudo":           {{Text: "never use sudo", Avoid: "sudo"}},
-		"In the frontend, always use tabs":             {{Text: "In the frontend, always use tabs", Want: "tabs"}},
-		"Never use sudo, unless I say so":              {{Text: "Never use sudo, unless I say so", Avoid: "sudo"}},
-		"Never use sudo. Always run gofmt.":            {{Text: "Never use sudo", Avoid: "sudo"}, {Text: "Always run gofmt", Want: "gofmt"}},
-		"npm is fine now":                              {{Text: "npm is fine now", Want: "npm", Lifts: true}},
-		"let's switch back to npm":                     {{Text: "let's switch back to npm", Want: "npm", Lifts: true}},
-		"- The user said: never use sudo [fx-0123abcd": nil,
-		"never use " + strings.Repeat("very ", 50):     nil,
+		"No, use pnpm, not npm. Then rerun it.":           {{Text: "use pnpm, not npm", Want: "pnpm", Avoid: "npm"}},
+		"\ufeffFix it.\r\n\r\n- Don’t use npm\r\n":        {{Text: "Don’t use npm", Avoid: "npm"}},
+		"dont use axios, we use fetch":                    {{Text: "dont use axios, we use fetch", Want: "fetch", Avoid: "axios"}},
+		"npm is fine now":                                 {{Text: "npm is fine now", Want: "npm", Lifts: true}},
+		"let's switch back to npm":                        {{Text: "let's switch back to npm", Want: "npm", Lifts: true}},
+		"- The user said: never use sudo [fx-0123abcdef]": nil,
+		"Don't show the banner on the settings page":      nil,
+		"Never store the draft in the cache.":             nil,
+		"Use 16, not 12.":                                 nil,
+		"Use this, not that.":                             nil,
+		"For now use npm instead of pnpm.":                nil,
+		"Use fetch instead of axios in the login form.":   nil,
+		"```\nuse pnpm, not npm\n```":                     nil,
 	} {
 		assert.Equal(t, want, Corrections(prompt), prompt)
 	}
 }
 
-func TestWordingsShareATopic(t *testing.T) {
-	for _, wordings := range [][]string{
-		{"use pnpm, not npm", "stop using npm", "Never run `npm install`", "pnpm instead of npm please"},
-		{"never commit directly to main", "Don't commit to main.", "stop committing to main"},
-		{"stop adding comments to every line", "no comments please", "Do not write so many comments"},
-		{"always run the tests before committing", "From now on, run tests before you commit"},
+func TestLessons(t *testing.T) {
+	const id = "fx-0123456789"
+	rule := []Lesson{{Text: "Run `make lint` first."}}
+	for ending, want := range map[string][]Lesson{
+		"Lesson: Run `make lint` first.":                 rule,
+		"**Lesson:** Run `make lint` first.\r\n\r\n":     rule,
+		"**Lesson**: Run `make lint` first.":             rule,
+		"**Lesson: Run `make lint` first.**":             rule,
+		"- _lesson:_ Run `make lint` first.\n---\n":      rule,
+		"1. `Lesson:` \"Run `make lint` first.\"":        rule,
+		"💡 LESSON：Run `make lint` first.":                rule,
+		"### Lesson:\nRun `make lint` first.":            rule,
+		"```\ncode\n```\nLesson: Run `make lint` first.": rule,
+		"`Lesson: Be brief`":                             {{Text: "Be brief"}},
+		"Lesson: `uv` runs `pytest`":                     {{Text: "`uv` runs `pytest`"}},
+		"教训：用中文回答":                                       {{Text: "用中文回答"}},
+		"Lesson: No emojis":                              {{Text: "No emojis"}},
+		"Lesson: None of the tests may be skipped":       {{Text: "None of the tests may be skipped"}},
+		"Lesson: Be brief\n\nLesson: Ask first":          {{Text: "Be brief"}, {Text: "Ask first"}},
+		"Lesson: Be brief Lesson: Ask first":             {{Text: "Be brief"}, {Text: "Ask first"}},
+		"Lesson:\n- Be brief\n- Ask first":               {{Text: "Be brief"}, {Text: "Ask first"}},
+
+		"Lesson: " + id:                                                        {{ID: id}},
+		"Lesson: [" + id + "] (again)":                                         {{ID: id}},
+		"Lesson: drop `" + id + "`, as asked":                                  {{ID: id, Drop: true}},
+		"Lesson: " + id + " withdrawn":                                         {{ID: id, Drop: true}},
+		"Lesson: " + id + " Drop unused imports":                               {{ID: id, Text: "Drop unused imports"}},
+		"Lesson: The user said: Be brief (once, last 2026-01-01) [" + id + "]": {{ID: id, Text: "Be brief"}},
+
+		"Lesson: none":                       nil,
+		"Lesson: (none this turn)":           nil,
+		"Lesson: N/A":                        nil,
+		"Lesson: Nothing to record.":         nil,
+		"Lesson: No new rule here":           nil,
+		"Lesson: 没有。":                        nil,
+		"Lesson: RULE":                       nil,
+		"Lesson 2: The past tense":           nil,
+		"> Lesson: Be brief":                 nil,
+		"\"Lesson: Be brief\"":               nil,
+		"    Lesson: Be brief":               nil,
+		"```\nLesson: Be brief\n```":         nil,
+		"````\n```\nLesson: Be brief":        nil,
+		"It ends with Lesson: Be brief":      nil,
+		"Lesson: Be brief\nAnd that is all.": nil,
 	} {
-		first := Corrections(wordings[0])
-		require.Len(t, first, 1, wordings[0])
-		for _, wording := range wordings[1:] {
-			found := Corrections(wording)
-			require.Len(t, found, 1, wording)
-			if first[0].Avoid != "" {
-				assert.Equal(t, first[0].Avoid, found[0].Avoid, wording)
-			} else {
-				assert.Equal(t, first[0].Want, found[0].Want, wording)
-			}
+		got := Lessons("Done.\n\n" + ending)
+		for i := range got {
+			got[i].Line = ""
 		}
+		assert.Equal(t, want, got, ending)
 	}
-	assert.NotEqual(t, Corrections("never use es2022")[0].Avoid, Corrections("never use es202")[0].Avoid)
-	assert.NotEqual(t, Corrections("never commit to main")[0].Avoid, Corrections("never commit secrets")[0].Avoid)
 }
 
-func TestErrors(t *testing.T) {
-	for text, want := range map[string]string{
-		"Traceback:\n  File \"a.py\"\nModuleNotFoundError: No module named 'yaml'\n": "ModuleNotFoundError: No module named 'yaml'",
-		"It failed with `Error: Cannot find module 'zod'`, so I looked.":             "Error: Cannot find module 'zod'",
-		"I get this error: TypeError: x is not a function":                           "TypeError: x is not a function",
-		"main.c:3:1: error: unknown type name 'foo'":                                 "error: unknown type name 'foo'",
-		"a.ts(3,1): error TS2304: Cannot find name 'foo'.":                           "TS2304: Cannot find name 'foo'.",
-		"zsh: command not found: pnpm":                                               "zsh: command not found: pnpm",
-		"There is one error: the title is wrong":                                     "",
-		"  error: string | undefined;":                                               "",
-		"except ValueError: return default_value":                                    "",
-		"Error: `": "",
-		"- Recurring error: TypeError: x is not a function [fx-0123456789]": "",
+func TestRulesCompare(t *testing.T) {
+	for _, test := range [][3]string{
+		{"Always run the linter before committing.", "Run the linter before you commit", "same"},
+		{"Use pnpm instead of npm", "Never use npm; use pnpm", "same"},
+		{"请始终使用中文回答", "总是用中文回答问题", "same"},
+		{"日本語で回答してください", "常に日本語で回答する", "same"},
+		{"Всегда отвечай коротко", "Отвечать коротко", "same"},
+		{"Use pnpm, not npm", "Use npm, not pnpm", "opposite"},
+		{"Add comments to the code", "Don't add comments to code", "opposite"},
+		{"不要写注释", "要写注释", "opposite"},
+		{"Answer in Dutch", "Answer in French", "apart"},
+		{"用中文回答", "用英文回答", "apart"},
+		{"Use tabs in Go", "Use spaces in Python", "apart"},
+		{"Never commit", "Never commit secrets to a public branch", "apart"},
 	} {
-		var got string
-		for _, report := range Errors(text) {
-			got += report.Text
-		}
-		assert.Equal(t, want, got, text)
+		alike, agree := GistOf(test[0]).Compare(GistOf(test[1]))
+		assert.Equal(t, [2]bool{test[2] != "apart", test[2] == "same"}, [2]bool{alike, agree}, test)
 	}
+}
+
+func TestARuleIsSafeAndBounded(t *testing.T) {
+	rule, err := Rule("Be\n brief\x1b[2J\U000e0041, password=hunter2pw")
+	require.NoError(t, err)
+	assert.Equal(t, `Be brief\x1b[2J, password=[redacted]`, rule.Text)
+	_, err = Rule(strings.Repeat("very ", 100))
+	assert.ErrorContains(t, err, "the limit is 400")
+	_, err = Rule(" … ")
+	assert.ErrorContains(t, err, "no words")
 }
 
 func TestErrorTopicIgnoresWhatVaries(t *testing.T) {
@@ -79,21 +119,8 @@ func TestErrorTopicIgnoresWhatVaries(t *testing.T) {
 	assert.NotEqual(t, topic("Error: Cannot find module 'zod'"), topic("Error: Cannot find module 'yup'"))
 }
 
-func TestFixes(t *testing.T) {
-	assert.Equal(t, Fixes("Done. I fixed it by running `go mod tidy`.")[0].Topic, Fixes("`go mod tidy` did the trick")[0].Topic)
-	assert.Equal(t, Fixes("Fixed by clearing the cache.")[0].Topic, Fixes("The fix was to clear the cache")[0].Topic)
-	for _, text := range []string{"I fixed it.", "This could be fixed by a retry.", "It was not fixed by that.", "Was it fixed by the upgrade?"} {
-		assert.Empty(t, Fixes(text), text)
-	}
-}
-
-func TestRepetitiveTextFinishes(t *testing.T) {
-	assert.Empty(t, Corrections("never "+strings.Repeat("use any ", 55)))
-	assert.Empty(t, Errors(strings.Repeat("`a: ", 8000)))
-}
-
 func TestAnyTextGivesBoundedFindings(t *testing.T) {
-	vocabulary := strings.FieldsFunc(fillers+"|"+conditions+"|use|not|no|we|do|pnpm|npm|is|fine|stop|ing|should|our|prefer|fixed|by|Error:|error|,|:|.|`|\"|é|\n",
+	vocabulary := strings.FieldsFunc(fillers+"|"+labels+"|**|drop|fx-0123456789|：|中|İ|\xff|use|not|no|we|do|pnpm|npm|is|fine|stop|ing|should|our|prefer|fixed|by|Error:|error|,|:|.|`|\"|é|\n",
 		func(r rune) bool { return r == '|' })
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(rapid.SampledFrom(vocabulary)).Draw(t, "words"), " ")
@@ -101,9 +128,10 @@ func TestAnyTextGivesBoundedFindings(t *testing.T) {
 			require.NotEmpty(t, c.Want+c.Avoid)
 			require.LessOrEqual(t, len(c.Text), maxText)
 		}
-		for _, report := range append(Errors(text), Fixes(text)...) {
-			require.True(t, utf8.ValidString(report.Text))
-			require.LessOrEqual(t, len(report.Text), maxText)
+		require.LessOrEqual(t, len(Lessons(text)), maxLessons)
+		if rule, err := Rule(text); err == nil {
+			require.True(t, utf8.ValidString(rule.Text))
+			require.LessOrEqual(t, len(rule.Text), maxRule)
 		}
 	})
 }
@@ -112,7 +140,5 @@ func BenchmarkLongestPrompt(b *testing.B) {
 	prompt := strings.Repeat("Please look at the parser, and add a test for the empty case. ", 500)
 	for b.Loop() {
 		Corrections(prompt)
-		Errors(prompt)
-		Fixes(prompt)
 	}
 }

@@ -5,36 +5,44 @@ import (
 	"strings"
 )
 
-// IDPrefix starts the id of a signal. A line that holds an id is Fixity's own
-// output come back, and teaches nothing.
-const IDPrefix = "fx-"
-
+// isEcho reports whether a line is Fixity's own output come back, which teaches nothing.
 func isEcho(line string) bool {
-	for {
-		_, rest, found := strings.Cut(line, IDPrefix)
-		if !found {
-			return strings.Contains(line, "fixity.context_signal")
+	_, id, _ := cutID(line)
+	return id != "" || strings.Contains(line, "fixity.context_signal")
+}
+
+// A fence is the mark that opened the block of code that a text is in, or "".
+type fence string
+
+// holds takes a text's next line, and reports whether it is part of such a block.
+func (f *fence) holds(line string) bool {
+	line = withoutBullet(strings.TrimSpace(line))
+	if *f != "" {
+		if strings.HasPrefix(line, string(*f)) && strings.Trim(line, "`~") == "" {
+			*f = ""
 		}
-		if len(rest)-len(strings.TrimLeft(rest, "0123456789abcdef")) >= 8 {
-			return true
-		}
-		line = rest
+		return true
 	}
+	info := strings.TrimLeft(line, "`~")
+	if mark := line[:len(line)-len(info)]; len(mark) >= len("```") && !strings.Contains(info, "`") {
+		*f = fence(mark)
+	}
+	return *f != ""
+}
+
+func isIndented(line string) bool {
+	return strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "\t")
 }
 
 // prose yields the sentences that the writer speaks in their own voice: not
 // code, quotations or the material that a line such as "Summarize this:" brings in.
 func prose(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		fenced := false
+		var code fence
 		for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
-			indented := strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "\t")
+			inCode := code.holds(line) || isIndented(line)
 			line = strings.TrimSpace(line)
-			if strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~") {
-				fenced = !fenced
-				continue
-			}
-			if fenced || indented || line == "" || strings.ContainsAny(line[:1], `>#/<"{|$`) || isEcho(line) {
+			if inCode || line == "" || strings.ContainsAny(line[:1], `>#/<"{|$`) || isEcho(line) {
 				continue
 			}
 			for sentence := range pieces(withoutBullet(line), ".!?;") {
@@ -85,29 +93,4 @@ func pieces(text, marks string) iter.Seq[string] {
 			yield(rest)
 		}
 	}
-}
-
-// clauses divides a sentence at commas, colons and dashes, and where "and" or
-// "but" starts a rule. A contrast such as ", not npm" stays with its clause.
-func clauses(sentence string) []string {
-	for _, dash := range []string{" - ", " -- ", " — ", "—", " – "} {
-		sentence = strings.ReplaceAll(sentence, dash, ", ")
-	}
-	for _, rule := range []string{" and never ", " and always ", " and don't ", " but never ", " but don't "} {
-		// After "it should", what follows still describes it.
-		if before, after, ok := strings.Cut(sentence, rule); ok && !split(before).contains("should|must|will|can") {
-			sentence = strings.TrimSuffix(before, ",") + "," + rule + after
-		}
-	}
-	var result []string
-	for clause := range pieces(sentence, ",:") {
-		w := split(clause)
-		contrast := w.starts("not|instead of|rather than") || len(w) <= 3 && w.starts("never") && !lightVerbs.has(w[1:].first())
-		if n := len(result); n > 0 && contrast && len(split(result[n-1]).skip(fillers)) > 0 {
-			result[n-1] += " " + clause
-		} else {
-			result = append(result, clause)
-		}
-	}
-	return result
 }

@@ -74,60 +74,18 @@ func (w words) skip(phrases string) words {
 	return w
 }
 
-// cut divides w around the earliest of the phrases.
-func (w words) cut(phrases string) (before, after words, found bool) {
-	for i := range w {
-		if rest, ok := w[i:].after(phrases); ok {
-			return w[:i], rest, true
-		}
-	}
-	return w, nil, false
-}
-
 func (w words) starts(phrases string) bool {
 	_, ok := w.after(phrases)
 	return ok
 }
 
 func (w words) contains(phrases string) bool {
-	_, _, found := w.cut(phrases)
-	return found
-}
-
-// topic reduces a phrase to its core: "adding comments to every line" and
-// "comments" are one topic. A lone verb keeps its complement, since "commit to
-// main" is not "commit".
-func (w words) topic() Topic {
-	w, _, _ = w.cut("from now on|going forward|and|but")
-	light := lightVerbs.hasVerb(w.first())
-	if light {
-		w = w[1:].skip("with|to|through|via")
-	}
-	if w.starts("it|that|this|them|these|those") {
-		return ""
-	}
-	if isTool(w.first()) && !isVerb(w[0]) {
-		return Topic(w[0])
-	}
-	var stems []string
-	for i, word := range w {
-		if prepositions.has(word) {
-			if len(stems) > 1 || len(stems) == 1 && (light || !workVerbs.hasVerb(w[0])) {
-				break
-			}
-			continue
-		}
-		// After "use", "any" alone is TypeScript's.
-		if word == "any" && light {
-			if next := w[i+1:].first(); next == "" || emptyWords.has(next) && !list(" new more existing ").has(next) || prepositions.has(next) && next != "of" {
-				return "any"
-			}
-		}
-		if !emptyWords.has(word) {
-			stems = append(stems, stem(word))
+	for i := range w {
+		if w[i:].starts(phrases) {
+			return true
 		}
 	}
-	return join(stems)
+	return false
 }
 
 // TopicOf returns the topic of a whole text, for one that no rule has to find.

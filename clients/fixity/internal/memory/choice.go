@@ -30,16 +30,18 @@ func namesOf(want, avoid notice.Topic) []string {
 	return names
 }
 
-// Correct removes the corrections that c reverses, and then counts it.
-func (s *Store) Correct(c notice.Correction, seen Occurrence) error {
-	if err := s.reverse(c); err != nil || c.Lifts {
-		return err
+// choose removes the corrections that a choice of tool reverses, and returns its
+// signal, counted and not yet stored.
+func (s *Store) choose(c notice.Correction, seen Occurrence) (Signal, error) {
+	if err := s.reverse(c); err != nil {
+		return Signal{}, err
 	}
 	names := namesOf(c.Want, c.Avoid)
 	same, err := s.resolve(names)
 	if err != nil {
-		return err
+		return Signal{}, err
 	}
+	same = slices.DeleteFunc(same, func(other Signal) bool { return other.Candidate })
 	signal := Signal{ID: names[0], Kind: Correction}
 	if len(same) > 0 {
 		signal = same[0]
@@ -49,8 +51,9 @@ func (s *Store) Correct(c notice.Correction, seen Occurrence) error {
 		signal.Count, signal.First = signal.Count+other.Count, min(signal.First, other.First)
 		signal.Recent = append(other.Recent, signal.Recent...)
 		slices.SortStableFunc(signal.Recent, func(a, b Occurrence) int { return cmp.Compare(a.At, b.At) })
+		signal.Stated = signal.Stated || other.Stated
 		if err := s.Forget(other.ID); err != nil {
-			return err
+			return Signal{}, err
 		}
 	}
 	seen.Text = c.Text
@@ -60,14 +63,19 @@ func (s *Store) Correct(c notice.Correction, seen Occurrence) error {
 	if len(names) >= len(namesOf(signal.Want, signal.Avoid)) {
 		signal.Text, signal.Want, signal.Avoid = c.Text, c.Want, c.Avoid
 	}
-	for _, name := range names {
-		if name != signal.ID {
-			if _, err := s.aliases.put(alias{name, signal.ID, seen.At}); err != nil {
+	return signal, s.link(c, signal.ID, seen.At)
+}
+
+// link leads each half of a choice to the signal that holds it.
+func (s *Store) link(c notice.Correction, id string, at int64) error {
+	for _, name := range namesOf(c.Want, c.Avoid) {
+		if name != id {
+			if _, err := s.aliases.put(alias{name, id, at}); err != nil {
 				return err
 			}
 		}
 	}
-	return s.put(signal)
+	return nil
 }
 
 // resolve returns the signals that go by any of the names.
@@ -100,7 +108,7 @@ func (s *Store) reverse(c notice.Correction) error {
 	if err != nil {
 		return err
 	}
-	// What is being told is also matched loosely, since keeping it is the worse mistake.
+	// An alias may have been pushed out, so what is being told is looked at too.
 	removed := map[string]bool{}
 	for _, old := range append(candidates, s.top...) {
 		if !removed[old.ID] && reverses(c, old) {
@@ -114,10 +122,8 @@ func (s *Store) reverse(c notice.Correction) error {
 }
 
 func reverses(c notice.Correction, old Signal) bool {
-	opposes := func(now, then notice.Topic) bool {
-		return now != "" && now == then || c.Lifts && (now.Within(then) || then.Within(now))
-	}
+	opposes := func(now, then notice.Topic) bool { return now != "" && now == then }
 	// "Use bun, not npm" after "use pnpm, not npm".
-	replaces := c.Avoid != "" && c.Avoid == old.Avoid && c.Want != "" && old.Want != "" && !c.Want.Within(old.Want) && !old.Want.Within(c.Want)
+	replaces := c.Avoid != "" && c.Avoid == old.Avoid && c.Want != "" && old.Want != "" && c.Want != old.Want
 	return opposes(c.Want, old.Avoid) || opposes(c.Avoid, old.Want) || replaces || slices.Contains(c.Want.Rivals(), old.Want)
 }

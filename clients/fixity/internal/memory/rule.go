@@ -1,0 +1,101 @@
+package memory
+
+import (
+	"slices"
+
+	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/notice"
+)
+
+// State stores a rule that is told at once, and reports whether that is news: it
+// was not told before, or not in these words. A rule that says the same is
+// counted again, and one that says the opposite is removed.
+func (s *Store) State(rule notice.Correction, seen Occurrence) (signal Signal, news bool, err error) {
+	all, _ := s.signals.all() // damage elsewhere need not stop this
+	slices.SortFunc(all, byRank)
+	if signal, err = s.match(rule, all); err != nil {
+		return Signal{}, false, err
+	}
+	news = !signal.Recurs() || signal.Text != rule.Text
+	if rule.Want+rule.Avoid != "" && signal.Count == 0 {
+		signal, err = s.choose(rule, seen)
+	} else {
+		signal.Text, seen.Text = rule.Text, rule.Text
+		signal.count(seen)
+	}
+	if err != nil {
+		return Signal{}, false, err
+	}
+	signal.Stated = true
+	return signal, news, s.put(signal)
+}
+
+// Correct counts a correction, which is told once it recurs. It first removes
+// those that it reverses.
+func (s *Store) Correct(c notice.Correction, seen Occurrence) error {
+	if c.Lifts {
+		return s.reverse(c)
+	}
+	signal, err := s.match(c, slices.Clone(s.top))
+	if err != nil {
+		return err
+	}
+	switch seen.Text = c.Text; {
+	case c.Want+c.Avoid != "" && (signal.Count == 0 || signal.Want+signal.Avoid != ""):
+		if signal, err = s.choose(c, seen); err != nil {
+			return err
+		}
+	case signal.count(seen) && !signal.Stated:
+		signal.Text = c.Text
+	}
+	return s.put(signal)
+}
+
+// match returns the stored signal that says what a rule says, or a blank one to
+// store it in. It removes those among the others that say the opposite.
+func (s *Store) match(rule notice.Correction, others []Signal) (Signal, error) {
+	id, matched := RuleID(rule), false
+	gist := notice.GistOf(rule.Text)
+	for _, other := range others {
+		if other.Kind != Correction {
+			continue
+		}
+		switch alike, agree := gist.Compare(notice.GistOf(other.Text)); {
+		case alike && !agree:
+			if err := s.Forget(other.ID); err != nil {
+				return Signal{}, err
+			}
+		case alike && !matched:
+			id, matched = other.ID, true
+		}
+	}
+	signal, _, err := s.signals.get(id)
+	signal.ID, signal.Kind = id, Correction
+	return signal, err
+}
+
+// RuleID returns the id that a new rule is stored under.
+func RuleID(rule notice.Correction) string {
+	if names := namesOf(rule.Want, rule.Avoid); len(names) > 0 {
+		return names[0]
+	}
+	return idOf("want", notice.TopicOf(rule.Text))
+}
+
+// Repeat counts a signal again, as it stands.
+func (s *Store) Repeat(signal Signal, seen Occurrence) error {
+	seen.Text = signal.Text
+	if !signal.count(seen) {
+		return nil
+	}
+	return s.put(signal)
+}
+
+// SetUnseen notes whether the user has yet to hear of a signal, if it is still stored.
+func (s *Store) SetUnseen(id string, unseen bool) error {
+	signal, ok, err := s.signals.get(id)
+	if !ok {
+		return err
+	}
+	signal.Unseen = unseen
+	return s.put(signal)
+}
