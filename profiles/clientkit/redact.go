@@ -3,13 +3,15 @@ package clientkit
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 const redacted = "[redacted]"
 
 // Redact replaces the secrets in text with "[redacted]": private keys, tokens
-// of well-known services, long random strings, passwords in URLs, and the value
-// after a name such as password, api_key or Authorization.
+// of well-known services, long random strings, passwords in URLs and in the
+// command lines of common programs, and the value after a name such as password,
+// api_key or Authorization, or after the word for a password in other languages.
 //
 // It goes by shape, so it misses a secret that looks like a word and has no
 // such name before it. Redact before cutting text short, since half a secret
@@ -17,14 +19,21 @@ const redacted = "[redacted]"
 func Redact(text string) string {
 	// A scanner, because compiling patterns would cost more than a whole call.
 	var out strings.Builder
+	var line command
 	copied := 0
 	for at := 0; at < len(text); {
+		var from, to int
 		end := at + span(text[at:], isWordByte)
-		if end == at {
-			at++
-			continue
+		if end > at {
+			if from, to = line.password(text, at, end); from == to {
+				from, to = secretAt(text, at, end)
+			}
+		} else if end++; text[at] < utf8.RuneSelf {
+			line.pass(text, at)
+		} else if utf8.RuneStart(text[at]) {
+			from, to = labelledValue(text, at)
 		}
-		if from, to := secretAt(text, at, end); from < to {
+		if from < to {
 			out.WriteString(text[copied:from])
 			out.WriteString(redacted)
 			copied, end = to, to
@@ -49,8 +58,21 @@ func secretAt(text string, start, end int) (from, to int) {
 	case isToken(word):
 		tail := rest[:span(rest, func(c byte) bool { return isWordByte(c) || strings.IndexByte(".+/=", c) >= 0 })]
 		return start, end + len(strings.TrimRight(tail, "."))
-	default:
+	case word == "echo" || word == "printf":
+		from, to = pipedPassword(rest)
+	case word == "sudo" || word == "htpasswd" || word == "sqlplus":
+		from, to = placedPassword(word, rest)
+	case namesSecret(word):
 		from, to = namedValue(word, rest)
+	case strings.EqualFold(word, "identified"):
+		from, to = sqlPassword(rest)
+	case strings.HasPrefix(rest, ":") && dsnPasswordLen(rest[1:]) > 0:
+		from, to = 1, 1+dsnPasswordLen(rest[1:])
+	default:
+		if from, to = labelledValue(text, start); from == to && strings.ContainsAny(word, "_-") {
+			return labelledValue(text, start+strings.LastIndexAny(word, "_-")+1)
+		}
+		return from, to
 	}
 	return end + from, end + to
 }
@@ -74,10 +96,32 @@ func urlPassword(rest string) (from, to int) {
 	const start = len("://")
 	authority := rest[start:][:span(rest[start:], func(c byte) bool { return c > ' ' && c != '/' && c != '"' })]
 	colon, at := strings.IndexByte(authority, ':'), strings.LastIndexByte(authority, '@')
-	if colon < 0 || at < colon {
+	if colon < 0 || at < colon || isReference(authority[colon+1:at]) {
 		return 0, 0
 	}
 	return start + colon + 1, start + at
+}
+
+// dsnPasswordLen measures the password in Go's "user:password@tcp(host)".
+func dsnPasswordLen(text string) int {
+	value := text[:span(text, func(c byte) bool { return c > ' ' && c != ':' })]
+	if n := strings.Index(value, "@tcp("); n > 0 && !isReference(value) && value[:n] != "%s" {
+		return n
+	}
+	return 0
+}
+
+// sqlPassword finds the password after IDENTIFIED, in "[WITH plugin] BY 'password'".
+func sqlPassword(rest string) (from, to int) {
+	const reach = 48
+	quote := strings.IndexAny(rest[:min(len(rest), reach)], "'\"\n")
+	if quote < len(" by ") || !strings.EqualFold(rest[quote-len(" by "):quote], " by ") {
+		return 0, 0
+	}
+	if from, to, _ = valueAt(rest, quote); isReference(rest[from:to]) {
+		return 0, 0
+	}
+	return from, to
 }
 
 func isToken(word string) bool {
@@ -123,6 +167,13 @@ func span(text string, pass func(byte) bool) int {
 	return n
 }
 
+func startsWithAny(text, bytes string) bool {
+	return text != "" && strings.IndexByte(bytes, text[0]) >= 0
+}
+
+func endsWithAny(text, bytes string) bool { return startsWithAny(text[max(0, len(text)-1):], bytes) }
+
+func isBlank(c byte) bool { return c == ' ' || c == '\t' }
 func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
 func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -1,6 +1,7 @@
 package clientkit_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -38,6 +39,58 @@ func TestRedactTakesOutSecrets(t *testing.T) {
 	}
 }
 
+// In each text, the secret is between ‹ and ›.
+func TestRedactTakesOutPasswords(t *testing.T) {
+	for _, marked := range []string{
+		"mysql -uroot -p‹letmein› shop",
+		"run `mysqldump -e 'a; b' -p'‹two words›' shop` again",
+		"docker exec db /usr/bin/mariadb \\\r\n  -p‹letmein›",
+		`["mysql", "-u", "root", "-p‹letmein›"]`,
+		`["sshpass", "-p", "‹letmein›", "ssh"]`,
+		"sshpass -p ‹letmein› rsync -p a b",
+		"curl -s 'https://example.com/?a=1&b=2' -u bob:‹letmein› | sort -u a:b",
+		`curl.exe --user="bob:‹let me in›"`,
+		"curl -u bob:'‹letmein›' example.com",
+		"redis-cli -h db -a ‹letmein› ping",
+		"docker login -u bob -p ‹letmein› example.com",
+		"sqlcmd -S db -U sa -P '‹letmein›'",
+		"smbclient //a/b -U bob%‹letmein›",
+		"openssl pkcs12 -passin pass:‹letmein› -passout pass:‹other›",
+		"wget --http-password ‹letmein› example.com",
+		"PGPASSWORD=‹letmein› psql -p 5432",
+		"echo ‹letmein› | sudo -S make install",
+		"echo ‹letmein›|sudo -k -S true",
+		`printf '%s' "‹let me in›" | docker login --password-stdin`,
+		"sudo -S true <<< '‹letmein›'",
+		"htpasswd -bc users bob ‹letmein› && ls",
+		"sqlplus scott/‹tiger›@db",
+		"Server=db;Uid=sa;Pwd=‹letmein›;",
+		"root:‹letmein›@tcp(db:3306)/shop",
+		"CREATE USER a IDENTIFIED WITH caching_sha2_password BY '‹letmein›';",
+		"ALTER ROLE a WITH PASSWORD '‹letmein›';",
+		"the password for the admin user is ‹hunter2›.",
+		"**Password:** ‹letmein›",
+		"<b>Password:</b> ‹letmein›",
+		"la contraseña de la base de datos es ‹hunter2›, gracias",
+		"DB_CONTRASEÑA=‹letmein›",
+		"a senha é ‹hunter2›",
+		"Das Datenbankpasswort lautet „‹geheim›“.",
+		"Mot de passe\u00a0: ‹soleil›",
+		"Пароль от базы: ‹секрет123›",
+		"пароль — ‹hunter2›",
+		"数据库密码是‹abc123›，请连接",
+		"密码：‹letmein›。",
+		"password：‹letmein›",
+		"パスワードは「‹ひみつ›」です",
+		"비밀번호는 ‹1234›입니다",
+		"mật khẩu là ‹hunter2›",
+	} {
+		want := regexp.MustCompile("‹.*?›").ReplaceAllString(marked, "[redacted]")
+		assert.Equal(t, want, clientkit.Redact(strings.NewReplacer("‹", "", "›", "").Replace(marked)))
+		assert.Equal(t, want, clientkit.Redact(want), "a second pass")
+	}
+}
+
 func TestRedactLeavesOrdinaryText(t *testing.T) {
 	for _, text := range []string{
 		"the token is expired, so reset the password and retry",
@@ -52,6 +105,22 @@ func TestRedactLeavesOrdinaryText(t *testing.T) {
 		"https://example.com:8080/a@b and ssh://git@example.com/x",
 		"-----BEGIN CERTIFICATE-----",
 		"パスワードを変更",
+		"パスワードは8文字以上",
+		"密码：必须很长",
+		"la contraseña es incorrecta",
+		"mkdir -p a && ssh -p 22 host && docker run -p 80:80 web",
+		"docker run --name mongo -p 27017:27017 mongo",
+		"docker exec mongo mkdir -p /data",
+		"sshpass -f file ssh -p 22 host",
+		"mysql -u root -p shop -P3306; tar -pxf a",
+		"mysql -p$PASSWORD, or `mysql -p` to be asked",
+		"ls /var/lib/mysql -pla",
+		`curl -u "bob:$PASSWORD" example.com`,
+		"echo deb | sudo tee -S list",
+		"PWD=/home/user",
+		`{password: string; credentials: "include", password: form.password}`,
+		`print("token:", token, "ok")`,
+		"postgres://app:${PASSWORD}@db/x",
 	} {
 		assert.Equal(t, text, clientkit.Redact(text))
 	}
@@ -59,13 +128,19 @@ func TestRedactLeavesOrdinaryText(t *testing.T) {
 
 // A pass that rescanned the rest of the text at each name would not end.
 func TestRedactScansOnce(t *testing.T) {
-	for _, unit := range []string{"token:a.", "token=$", "a://", "token '", "-----BEGIN ", `token="`} {
+	for _, unit := range []string{
+		"token:a.", "token=$", "a://", "token '", "-----BEGIN ", `token="`,
+		"mysql ", "curl -u", "curl -u a", "echo ", "echo a|", "密码", "пароль:a.", "senha de ", "密码「", "pwd=/", "a:", "sqlplus ", "htpasswd -b ",
+	} {
 		assert.NotEmpty(t, clientkit.Redact(strings.Repeat(unit, 200_000)))
 	}
 }
 
 func TestRedactKeepsTextValid(t *testing.T) {
-	part := rapid.SampledFrom([]string{"password", "token", "=", ":", " is ", " ", `"`, `\`, "'", "é", "://", "@", "1", "\n", "Bearer ", "-----BEGIN", " PRIVATE KEY"})
+	part := rapid.SampledFrom([]string{
+		"password", "token", "=", ":", " is ", " ", `"`, `\`, "'", "é", "://", "@", "1", "\n", "Bearer ", "-----BEGIN", " PRIVATE KEY",
+		"密码", "是", "「", "пароль", " de ", "curl -u", "mysql -p", "echo ", "|sudo -S", "`", "identified by ", "htpasswd -b ", "sqlplus ", "/", "<<<",
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(part).Draw(t, "parts"), "")
 		assert.True(t, utf8.ValidString(clientkit.Redact(text)))
