@@ -14,13 +14,15 @@ import (
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/gateway"
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/machine"
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/report"
+	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 // An app is what the commands share.
 type app struct {
-	in  io.Reader
-	out io.Writer
-	dir string
+	in     io.Reader
+	out    io.Writer
+	errOut io.Writer
+	dir    string
 }
 
 // run marks the errors of a command's body as failures. An interrupt ends the
@@ -76,7 +78,11 @@ func (a *app) step(body func(*console, []string) error) func(*cobra.Command, []s
 func (c *console) do(op machine.Op) error { return c.request(gateway.Request{Op: op}) }
 
 func (c *console) request(request gateway.Request) error {
-	request.Actor = machine.Actor{Role: machine.Person, Name: string(machine.Root)}
+	return c.as(machine.Actor{Role: machine.Person, Name: string(machine.Root)}, request)
+}
+
+func (c *console) as(actor machine.Actor, request gateway.Request) error {
+	request.Actor = actor
 	result, err := c.Do(c.ctx, request)
 	if err == nil {
 		c.state = result.State
@@ -87,6 +93,10 @@ func (c *console) request(request gateway.Request) error {
 func (a *app) print(text string) error {
 	_, err := io.WriteString(a.out, text)
 	return err
+}
+
+func (a *app) warn(text string) {
+	fmt.Fprintln(a.errOut, "lifeloop-sprint:", clientkit.Printable(text))
 }
 
 func (a *app) printJSON(value any) error {

@@ -14,19 +14,21 @@ import (
 
 func newCallbackCommand(a *app) *cobra.Command {
 	var executor string
+	var checkTime time.Duration
 	cmd := &cobra.Command{
 		Use:   "callback",
 		Short: "Answer one event; Lifeloop runs this",
 		Long:  "Read a dispatch envelope from stdin, and print a callback response.",
 		Args:  cobra.NoArgs,
-		RunE:  run(func(ctx context.Context, _ []string) error { return a.answerEvent(ctx, executor) }),
+		RunE:  run(func(ctx context.Context, _ []string) error { return a.answerEvent(ctx, executor, checkTime) }),
 	}
 	cmd.Flags().StringVar(&executor, "name", defaultExecutor, "the executor whose dispatches these sessions get")
+	cmd.Flags().DurationVar(&checkTime, "check-time", hook.DefaultCheckTime, "the `time` for all checks at the agent's stop; keep it under the profile's timeout")
 	return cmd
 }
 
-func (a *app) answerEvent(ctx context.Context, executor string) error {
-	client := hook.Client{Executor: executor, Dir: a.dir}
+func (a *app) answerEvent(ctx context.Context, executor string, checkTime time.Duration) error {
+	client := hook.Client{Executor: executor, Dir: a.dir, CheckTime: checkTime}
 	return callback.Serve(a.in, a.out, func(envelope *contract.DispatchEnvelope) (*contract.CallbackResponse, error) {
 		return client.Handle(ctx, envelope)
 	})

@@ -13,7 +13,6 @@ import (
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/hook"
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/machine"
 	"github.com/lifeloop-dev/lifeloop/contract"
-	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 const version = "0.1.1"
@@ -30,12 +29,12 @@ var errReported = errors.New("reported")
 // Run runs one command line and returns its exit code: 0; 1 for a refusal, a
 // failed check or a fault; 2 for wrong usage; 3 for an unreadable packet.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{in: stdin, out: stdout, dir: "."}
+	a := &app{in: stdin, out: stdout, errOut: stderr, dir: "."}
 	var err error
 	help := "lifeloop-sprint"
 	if slices.Equal(args, []string{"callback"}) {
 		// Every hook call comes this way, and need not pay for the command tree.
-		if err = a.answerEvent(context.Background(), defaultExecutor); err != nil {
+		if err = a.answerEvent(context.Background(), defaultExecutor, hook.DefaultCheckTime); err != nil {
 			err = failure{err}
 		}
 	} else {
@@ -52,7 +51,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	failed, isFailure := errors.AsType[failure](err)
 	if !errors.Is(failed.error, errReported) {
-		fmt.Fprintln(stderr, "lifeloop-sprint:", clientkit.Printable(err.Error()))
+		a.warn(err.Error())
 	}
 	switch {
 	case errors.Is(failed.error, contract.ErrUnreadable):
@@ -72,9 +71,9 @@ func newRootCommand(a *app) *cobra.Command {
 		Long: `lifeloop-sprint holds an agent's work to a frozen packet, and accepts it only
 when the packet's predicates pass on the exact diff that was reported. It never
 starts an agent, and never commits, reverts, merges or publishes.`,
-		Example: `  lifeloop-sprint init
-  lifeloop-sprint freeze --dispatch
-  lifeloop-sprint status`,
+		Example: `  lifeloop-sprint start "Fix the importer" --check "make test" --protect tests/
+  claude "Do the sprint."
+  lifeloop-sprint finish`,
 		Version:       version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -89,10 +88,11 @@ starts an agent, and never commits, reverts, merges or publishes.`,
 			root.AddCommand(command)
 		}
 	}
-	group("A sprint, in order", newInitCommand(a), newFreezeCommand(a), newDispatchCommand(a), newVerifyCommand(a),
+	group("A sprint", newStartCommand(a), newFinishCommand(a), newAbandonCommand(a))
+	group("A sprint, step by step", newInitCommand(a), newFreezeCommand(a), newDispatchCommand(a), newVerifyCommand(a),
 		newAcceptCommand(a), newFinalizeCommand(a), newRevalidateCommand(a))
 	group("Along the way", newStatusCommand(a), newReportCommand(a), newLogCommand(a), newInboxCommand(a),
-		newResumeCommand(a), newStripCommand(a))
+		newResumeCommand(a), newStripCommand(a), newPruneCommand(a))
 	group("Connections", newPrintCommand(a, "profile", "Print the profile that attaches Sprint to a harness", hook.Profile),
 		newMCPCommand(a), newCallCommand(a), newHeartbeatCommand(a), newAfterWriteCommand(a), newCallbackCommand(a))
 	root.AddCommand(newPrintCommand(a, "version", "Print the version", "lifeloop-sprint "+version+"\n"))

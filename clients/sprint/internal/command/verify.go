@@ -68,7 +68,7 @@ func (a *app) runsPredicates(cmd *cobra.Command, kind machine.Kind, conclude fun
 			return err
 		}
 		conclusion, good := conclude(c.state)
-		err := a.print(report.RunText(c.Gateway, c.state.Sprint, c.state.RunOf(kind)) + conclusion)
+		err := a.print(report.RunText(c.Gateway, c.state, c.state.RunOf(kind)) + conclusion)
 		if err == nil && !good {
 			return errReported
 		}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/machine"
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/packet"
@@ -45,6 +46,11 @@ type Request struct {
 	PacketFile string
 	// Manual holds what a person saw of manual predicates, by their ids.
 	Manual map[string]Observation
+	// Within is the time that a hook has for a CHECK; 0 is no limit.
+	Within time.Duration
+	// JustChecked lets a VERIFY take the results of the CHECK before it, if the
+	// work tree has held still.
+	JustChecked bool
 }
 
 // A Result is the state after a request. Changed is false for a repeat.
@@ -87,7 +93,7 @@ func (g *Gateway) Strays(ctx context.Context, state machine.State) ([]string, er
 }
 
 func (g *Gateway) outside(state machine.State, changed []string) []string {
-	return machine.Abridge(g.withoutWorkTrees(state.Frozen.Outside(changed)))
+	return machine.Abridge(g.work(state, state.Frozen.Outside(changed)))
 }
 
 // EvidencePath returns the file that holds a sprint's diff or output with a digest.
@@ -109,16 +115,11 @@ func (g *Gateway) PacketPath(file string) string {
 
 // relative returns a file's path as git names it, or "" if it is not in the work tree.
 func (g *Gateway) relative(file string) string {
-	resolve := func(dir string) string {
-		abs, _ := filepath.Abs(dir)
-		resolved, _ := filepath.EvalSymlinks(abs) // a failure leaves "", which Rel refuses
-		return resolved
+	abs, err := filepath.Abs(file)
+	if name, inside := nameIn(g.Root, reached(abs)[0]); err == nil && inside {
+		return name
 	}
-	name, err := filepath.Rel(resolve(g.Root), filepath.Join(resolve(filepath.Dir(file)), filepath.Base(file)))
-	if err != nil || !filepath.IsLocal(name) {
-		return ""
-	}
-	return filepath.ToSlash(name)
+	return ""
 }
 
 func makeScratch() (string, error) {

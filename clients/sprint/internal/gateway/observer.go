@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/machine"
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/packet"
@@ -18,6 +19,8 @@ type observer struct {
 	gateway *Gateway
 	request Request
 	state   machine.State
+	// deadline is when a hook's time for commands ends, or zero.
+	deadline time.Time
 
 	scratch string
 	view    *worktree.View
@@ -43,6 +46,8 @@ func (o *observer) observe(ctx context.Context) (op machine.Op, err error) {
 		look = o.readTree
 	case machine.Verify:
 		look = o.verify
+	case machine.Check:
+		look = o.check
 	case machine.Revalidate:
 		look = o.revalidate
 	case machine.StripBaseline, machine.StripRun:
@@ -57,11 +62,13 @@ func (o *observer) observe(ctx context.Context) (op machine.Op, err error) {
 }
 
 func (o *observer) readPacket(ctx context.Context, op *machine.Op) (err error) {
-	file := o.gateway.PacketPath(o.request.PacketFile)
-	if op.Packet, err = packet.Load(file); err != nil {
-		return err
+	if op.Packet == nil {
+		file := o.gateway.PacketPath(o.request.PacketFile)
+		if op.Packet, err = packet.Load(file); err != nil {
+			return err
+		}
+		op.Source = o.gateway.relative(file)
 	}
-	op.Source = o.gateway.relative(file)
 	if op.Kind == machine.Revise {
 		return nil
 	}

@@ -3,10 +3,12 @@ package gateway
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/machine"
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/packet"
@@ -29,6 +31,10 @@ func (o *observer) verify(ctx context.Context, op *machine.Op) error {
 	}
 	if err := o.readTree(ctx, op); err != nil {
 		return err
+	}
+	if checked := o.state.Checking; o.request.JustChecked && checked.Tree == op.Tree {
+		op.Run = checked.Run
+		return nil
 	}
 	if err := o.run(ctx, op, o.state.Frozen.Packet, ""); err != nil {
 		return err
@@ -56,9 +62,21 @@ func (o *observer) trial(ctx context.Context, op *machine.Op) error {
 	return o.run(ctx, op, o.state.Frozen.Packet, off)
 }
 
-// run fills op.Run. It first tries op on the rules with a result for nothing,
-// so that a request which they refuse runs no command.
+// run fills op.Run.
 func (o *observer) run(ctx context.Context, op *machine.Op, p *packet.Packet, off string) error {
+	if err := o.runCommands(ctx, op, p, off); err != nil || len(p.Lasting().Predicates) == len(p.Predicates) {
+		return err
+	}
+	tree, err := o.tree(ctx)
+	if err != nil {
+		return err
+	}
+	return o.judgeDiff(ctx, p, tree, op.Run.Results)
+}
+
+// runCommands first tries op on the rules with a result for nothing, so that a
+// request which they refuse runs no command.
+func (o *observer) runCommands(ctx context.Context, op *machine.Op, p *packet.Packet, off string) error {
 	op.Run = machine.Run{Packet: p.Digest()}
 	for _, predicate := range p.Predicates {
 		op.Run.Results = append(op.Run.Results, machine.Result{Predicate: predicate.ID, Verdict: machine.Inconclusive})
@@ -73,20 +91,40 @@ func (o *observer) run(ctx context.Context, op *machine.Op, p *packet.Packet, of
 		if predicate.Command == "" {
 			continue
 		}
+		result := &op.Run.Results[i]
+		timeout := o.timeFor(predicate, op)
+		if timeout <= 0 {
+			result.Detail = Waits
+			continue
+		}
 		output, code, failure := shell.Command{
-			Line: predicate.Command, Dir: o.gateway.Root, Env: []string{envOff + "=" + off}, Timeout: predicate.Timeout(),
+			Line: predicate.Command, Dir: o.gateway.Root, Env: []string{envOff + "=" + off}, Timeout: timeout,
 		}.Run(ctx)
 		if ctx.Err() != nil {
 			return fmt.Errorf("stopped during the predicate %s, and recorded nothing: %w", predicate.ID, context.Cause(ctx))
 		}
-		result := &op.Run.Results[i]
 		result.Verdict, result.Detail = judge(predicate, output, code, failure)
+		if errors.Is(failure, shell.ErrTimeout) && timeout < predicate.Timeout() {
+			result.Detail, op.Slow = Waits, append(op.Slow, predicate.ID)
+		}
 		var err error
 		if result.Evidence, err = o.keep(output); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// timeFor gives a command at most half of a hook's time, so that a slow one does
+// not keep the next from running, and none if it was too slow before.
+func (o *observer) timeFor(predicate packet.Predicate, op *machine.Op) time.Duration {
+	switch {
+	case o.deadline.IsZero():
+		return predicate.Timeout()
+	case slices.Contains(o.state.Checking.Slow, predicate.ID), slices.Contains(op.Slow, predicate.ID):
+		return 0
+	}
+	return min(predicate.Timeout(), o.request.Within/2, time.Until(o.deadline))
 }
 
 func judge(predicate packet.Predicate, output []byte, code int, failure error) (machine.Verdict, string) {

@@ -35,6 +35,9 @@ func (c *call) brief() (*contract.CallbackResponse, error) {
 
 func (c *call) openTurn() (*contract.CallbackResponse, error) {
 	state, err := c.meter()
+	if err == nil {
+		state, err = c.claim(state)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -45,6 +48,12 @@ func (c *call) openTurn() (*contract.CallbackResponse, error) {
 	if c.holdsDispatch(&state) && (state.Outbox.Sent == "" || state.Outbox.Recovering) {
 		// The packet goes too: it may have been frozen or revised in mid-session.
 		out.addWork(&state, true, contract.PlacementPrePromptFrame)
+	}
+	// The agent has not seen a failure that it could not be sent back for.
+	unseen := state.Checking.Run.Verdict() == machine.Fail && c.facts.PromptOrigin != contract.OriginContinuation
+	if unseen && c.doesShortSprint(&state) && state.Checking.Session == c.sessionKey() {
+		body := "The sprint's checks failed when they last ran.\n" + report.RepairBrief(c.gateway, state)
+		out.add("failure", kindNotice, body, contract.PlacementPrePromptFrame)
 	}
 	for _, message := range state.Project.Inbox {
 		body := fmt.Sprintf("Message %d from the sprint's operator: %s", message.ID, message.Text)
@@ -85,11 +94,15 @@ type outgoing struct {
 func (o *outgoing) addWork(s *machine.State, withDispatch bool, packetPlacements ...contract.Placement) {
 	p, dispatch := s.Frozen.Packet, ""
 	if withDispatch {
-		dispatch = report.DispatchBrief(s.Outbox)
+		dispatch = report.DispatchBrief(p, s.Outbox)
 	}
 	brief := report.PacketBrief(p)
 	if contract.RenderedSize(brief+dispatch)+payloadOverhead > o.room {
-		brief = fmt.Sprintf("Sprint packet %s, version %d, is too long to show here. Read it with the sprint tool status before any work.", p.ID, p.Version)
+		reader := "the sprint tool status"
+		if p.Short() {
+			reader = "`lifeloop-sprint status --json`"
+		}
+		brief = fmt.Sprintf("Sprint packet %s, version %d, is too long to show here. Read it with %s before any work.", p.ID, p.Version, reader)
 	}
 	o.add("packet", kindPacket, brief, packetPlacements...)
 	if withDispatch {

@@ -5,6 +5,7 @@ import (
 	"context"
 	_ "embed" // for Profile
 	"errors"
+	"time"
 
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/gateway"
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/machine"
@@ -21,15 +22,18 @@ var Profile string
 type Client struct {
 	Executor string
 	Dir      string
+	// CheckTime is what the checks may take together at the agent's stop.
+	CheckTime time.Duration
 }
 
 // A call is one event being answered.
 type call struct {
-	ctx      context.Context
-	executor string
-	request  *contract.CallbackRequest
-	facts    contract.Facts
-	gateway  *gateway.Gateway
+	ctx       context.Context
+	executor  string
+	request   *contract.CallbackRequest
+	facts     contract.Facts
+	gateway   *gateway.Gateway
+	checkTime time.Duration
 }
 
 // Handle answers one event.
@@ -39,7 +43,8 @@ func (c Client) Handle(ctx context.Context, envelope *contract.DispatchEnvelope)
 	if err != nil {
 		return nil, err
 	}
-	if frame := request.FrameContext; frame != nil && frame.FrameClass == contract.FrameSubcall {
+	frame := request.FrameContext
+	if frame != nil && frame.FrameClass == contract.FrameSubcall && request.Event != contract.EventToolCalling {
 		return nil, nil
 	}
 	var answer func(*call) (*contract.CallbackResponse, error)
@@ -48,6 +53,10 @@ func (c Client) Handle(ctx context.Context, envelope *contract.DispatchEnvelope)
 		answer = (*call).brief
 	case contract.EventFrameOpening:
 		answer = (*call).openTurn
+	case contract.EventToolCalling:
+		if facts.Tool != nil && facts.Tool.Kind == contract.ToolEdit {
+			answer = (*call).guard
+		}
 	case contract.EventFrameEnding:
 		answer = (*call).endTurn
 	case contract.EventSessionEnding:
@@ -73,14 +82,18 @@ func (c Client) Handle(ctx context.Context, envelope *contract.DispatchEnvelope)
 	if err != nil {
 		return nil, err
 	}
-	return answer(&call{ctx, c.Executor, request, facts, g})
+	return answer(&call{ctx, c.Executor, request, facts, g, c.CheckTime})
 }
 
 // record commits what Lifeloop saw. The sprint may have moved on meanwhile,
 // which is nobody's fault, so a refusal only counts as no change.
 func (c *call) record(op machine.Op) (gateway.Result, error) {
-	op.Actor = host()
-	result, err := c.gateway.Do(c.ctx, gateway.Request{Op: op})
+	return c.submit(gateway.Request{Op: op})
+}
+
+func (c *call) submit(request gateway.Request) (gateway.Result, error) {
+	request.Actor = host()
+	result, err := c.gateway.Do(c.ctx, request)
 	if _, refused := errors.AsType[*machine.Refusal](err); refused {
 		return gateway.Result{}, nil
 	}

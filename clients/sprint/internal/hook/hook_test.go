@@ -2,6 +2,7 @@ package hook
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -47,7 +48,7 @@ func (f fixture) state() machine.State {
 func (f fixture) send(event contract.Event, id string, facts contract.Facts) []contract.PayloadEnvelope {
 	request := contract.CallbackRequest{Event: event, EventID: id}
 	require.NoError(f, request.SetFacts(facts))
-	response, err := Client{"executor", f.Root}.Handle(f.Context(), &contract.DispatchEnvelope{Request: request})
+	response, err := Client{Executor: "executor", Dir: f.Root}.Handle(f.Context(), &contract.DispatchEnvelope{Request: request})
 	require.NoError(f, err)
 	if response == nil {
 		return nil
@@ -128,4 +129,28 @@ func TestALateFigureMetersTheLastTurn(t *testing.T) {
 	f.send(contract.EventFrameOpening, "b", late)
 	f.send(contract.EventSessionEnding, "c", late)
 	assert.Equal(t, machine.Spent{Dispatches: 1, Turns: 1, Tokens: 600}, f.state().Spent)
+}
+
+func TestAnUnfinishedTurnIsNotChecked(t *testing.T) {
+	f := dispatched(t, packet.Terms{Task: "A thing", Checks: []string{"false"}, Repairs: 3}.Packet(1))
+	for _, outcome := range []contract.Outcome{contract.OutcomeInterrupted, contract.OutcomeAbandoned, contract.OutcomeFailed} {
+		assert.Empty(t, f.send(contract.EventFrameEnding, string(outcome), contract.Facts{Outcome: outcome, ContinuesLeft: new(uint64(5))}))
+	}
+	assert.Equal(t, machine.Spent{Dispatches: 1, Turns: 3, Unmetered: 3}, f.state().Spent)
+}
+
+func TestASubagentsPatchIsDeniedForAnyOfItsFiles(t *testing.T) {
+	f := dispatched(t, packet.Terms{Task: "A thing", Checks: []string{"true"}, Protect: []string{"tests"}}.Packet(1))
+	request := contract.CallbackRequest{
+		SchemaVersion: string(contract.WireV04), Event: contract.EventToolCalling,
+		FrameContext: &contract.FrameContext{FrameClass: contract.FrameSubcall},
+	}
+	paths := []string{filepath.Join(f.Root, "src", "a"), filepath.Join(f.Root, "tests", "b")}
+	require.NoError(t, request.SetFacts(contract.Facts{Tool: &contract.Tool{ID: "t", Name: "patch", Kind: contract.ToolEdit, Paths: paths}}))
+	response, err := Client{Executor: "executor", Dir: f.Root}.Handle(t.Context(), &contract.DispatchEnvelope{Request: request})
+	require.NoError(t, err)
+	directive, err := response.Directive()
+	require.NoError(t, err)
+	assert.Equal(t, contract.ActionDeny, directive.Action)
+	assert.Contains(t, directive.Reason, "tests/b")
 }

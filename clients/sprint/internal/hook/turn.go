@@ -4,14 +4,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/machine"
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
 
-// gitTimeout leaves time within the profile's default timeout to count the turn.
+// gitTimeout leaves time within the first profile's timeout to count the turn.
 const gitTimeout = 4 * time.Second
 
 // endTurn counts the turn, and sends the agent back once for each path that it
@@ -21,10 +20,12 @@ func (c *call) endTurn() (*contract.CallbackResponse, error) {
 	if err != nil || !state.Working() {
 		return nil, err
 	}
+	if state.Frozen.Packet.Short() {
+		return c.stop(state)
+	}
 	turn := machine.Op{Kind: machine.RecordTurn, Event: c.eventKey(), Session: c.sessionKey(), Tokens: c.tokens(), Outside: state.Strays}
 	var gitErr error
-	// Only a turn that the agent ended itself can be continued.
-	if c.facts.Outcome == contract.OutcomeCompleted || c.facts.Outcome == "" {
+	if c.completed() {
 		ctx, cancel := context.WithTimeout(c.ctx, gitTimeout)
 		defer cancel()
 		var strays []string
@@ -48,8 +49,13 @@ func (c *call) endTurn() (*contract.CallbackResponse, error) {
 		Action: contract.ActionContinue,
 		Reason: fmt.Sprintf("These paths changed outside the sprint's write boundary (%s): %q. "+
 			"Undo the changes that you made there, and leave anyone else's alone. If the work needs them, report BLOCKED.",
-			strings.Join(state.Frozen.Packet.WriteBoundary, ", "), turn.Outside),
+			state.Frozen.Packet.WriteBoundary, turn.Outside),
 	})
+}
+
+// completed reports whether the agent ended the turn itself. No other can be continued.
+func (c *call) completed() bool {
+	return c.facts.Outcome == contract.OutcomeCompleted || c.facts.Outcome == ""
 }
 
 // tokens returns the size of the context, or 0 if it is not known.

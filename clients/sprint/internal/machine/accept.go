@@ -58,6 +58,6 @@ func ackRouteResult(s *State, op *Op) error {
 		return refuse(Unattested, "root verification of %s is %s", d.ID, verdict)
 	}
 	d.Accepted = true
-	s.Project.LastAccepted, s.Project.Reopened = s.Frozen.Packet, nil
+	s.Project.LastAccepted, s.Project.Reopened = s.Frozen.Packet.Lasting(), nil
 	return nil
 }

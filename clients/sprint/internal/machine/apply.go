@@ -117,6 +117,12 @@ func ruleFor(kind Kind) (rule, bool) {
 		return within(stripRun, Root)
 	case StripDecide:
 		return within(stripDecide, Person)
+	case Claim:
+		return within(claim, Host)
+	case Check:
+		return within(check, Host, Person)
+	case SendBack:
+		return within(sendBack, Host)
 	}
 	return rule{}, false
 }
@@ -125,7 +131,7 @@ func ruleFor(kind Kind) (rule, bool) {
 func (s *State) RequirePacket() error {
 	switch {
 	case s.Frozen.Packet == nil:
-		return refuse(WrongStatus, "no packet is frozen here; run `lifeloop-sprint init`, then `freeze`")
+		return refuse(WrongStatus, "no packet is frozen here; run `lifeloop-sprint start`, or `lifeloop-sprint init`, then `freeze`")
 	case s.Status == Finalized:
 		return refuse(WrongStatus, "sprint %d is finalized; freeze a new packet", s.Sprint)
 	}

@@ -38,7 +38,7 @@ func (s *State) Settlement() Settlement {
 		return SettleRepair
 	case s.Experiment.Class == ClassRestore && s.Experiment.Decision != DecideRemove:
 		return SettleRestore
-	case failed && s.hasRepairsLeft() && s.Exhausted() == "":
+	case failed && s.HasRepairsLeft() && s.Exhausted() == "":
 		return SettleRepair
 	case failed || d.Report.Verdict == Blocked || s.Exhausted() != "" && d.Report.Verdict == "":
 		return SettleRevise

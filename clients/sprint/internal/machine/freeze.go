@@ -47,7 +47,7 @@ func revise(s *State, op *Op) error {
 		return refuse(Invalid, "a new version needs both --reason and --confirmed-by")
 	}
 	s.Frozen, s.Project.AfterWrite = frozen, op.Packet.AfterWrite
-	s.Outbox, s.Strays = Dispatch{}, nil
+	s.Outbox, s.Strays, s.Checking = Dispatch{}, nil, Checking{Generated: s.Checking.Generated}
 	return nil
 }
 

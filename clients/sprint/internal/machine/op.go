@@ -29,6 +29,9 @@ const (
 	StripBaseline       Kind = "STRIP_BASELINE"
 	StripRun            Kind = "STRIP_RUN"
 	StripDecide         Kind = "STRIP_DECIDE"
+	Claim               Kind = "CLAIM"
+	Check               Kind = "CHECK"
+	SendBack            Kind = "SEND_BACK"
 )
 
 // A Role is what an actor may do. It comes from how the process was started,
@@ -80,6 +83,9 @@ type Op struct {
 	Risks   []string `json:"risks,omitempty"`
 	// Run holds the results of running a packet's predicates.
 	Run Run `json:"run,omitzero"`
+	// Slow and Generated are what a CHECK adds to those of [Checking].
+	Slow      []string `json:"slow,omitempty"`
+	Generated []string `json:"generated,omitempty"`
 
 	Settlement Settlement `json:"settlement,omitempty"`
 	Components []string   `json:"components,omitempty"`

@@ -50,6 +50,8 @@ func prepareRoute(s *State, op *Op) error {
 	if err := cmp.Or(s.requireActive(), s.requireNotReopened()); err != nil {
 		return err
 	}
+	// A short packet's budget bounds the agent, and never keeps a person from finishing.
+	budgeted := !s.Frozen.Packet.Short() || op.Actor.Role != Person
 	switch {
 	case blank(op.Target):
 		return refuse(Invalid, "a dispatch needs a target")
@@ -57,9 +59,9 @@ func prepareRoute(s *State, op *Op) error {
 		return refuse(Conflict, "%s holds the lease for %s; if its reply was lost, use report_recovery", s.Lease(), current.ID)
 	case op.Dispatch != current.ID:
 		return refuse(Stale, "repair_of is %q, but the last dispatch is %q", op.Dispatch, current.ID)
-	case s.Exhausted() != "":
+	case budgeted && s.Exhausted() != "":
 		return refuse(OverBudget, "the budget of %s is spent; revise the packet or finalize", s.Exhausted())
-	case current.ID != "" && !s.hasRepairsLeft():
+	case budgeted && current.ID != "" && !s.HasRepairsLeft():
 		return refuse(OverBudget, "the budget of repairs is spent; revise the packet or finalize")
 	}
 	s.Spent.Dispatches++
@@ -90,7 +92,8 @@ func (d *Dispatch) shortfall() string {
 	return "the root asked for more"
 }
 
-func (s *State) hasRepairsLeft() bool { return s.Spent.Repairs < *s.Frozen.Packet.Budget.Repairs }
+// HasRepairsLeft reports whether the budget allows another repair.
+func (s *State) HasRepairsLeft() bool { return s.Spent.Repairs < *s.Frozen.Packet.Budget.Repairs }
 
 // RequireCurrent refuses unless op names the current dispatch and, if it is an
 // executor's, comes from that dispatch's target.

@@ -30,7 +30,8 @@ type State struct {
 	// Unmetered is the session of the last turn, while that lacks its tokens.
 	Unmetered string `json:"unmetered,omitempty"`
 	// Strays are the paths outside the boundary at the last turn's end.
-	Strays []string `json:"strays,omitempty"`
+	Strays   []string `json:"strays,omitempty"`
+	Checking Checking `json:"checking,omitzero"`
 
 	// TransportFailure is what the last heartbeat saw.
 	TransportFailure string       `json:"transport_failure,omitempty"`
@@ -86,6 +87,9 @@ func (s *State) Lease() string {
 	return s.Outbox.Target
 }
 
+// Open reports whether a sprint is frozen and not yet finalized.
+func (s *State) Open() bool { return s.Frozen.Packet != nil && s.Status != Finalized }
+
 // Working reports whether a packet is in force and its result still open.
 func (s *State) Working() bool {
 	return s.Frozen.Packet != nil && !s.Outbox.Accepted && s.Finalization.Settlement == ""
@@ -96,9 +100,9 @@ func (s *State) Exhausted() string {
 	switch p := s.Frozen.Packet; {
 	case p == nil:
 		return ""
-	case s.Spent.Turns >= p.Budget.Turns:
+	case p.Budget.Turns > 0 && s.Spent.Turns >= p.Budget.Turns:
 		return "turns"
-	case s.Spent.Tokens >= p.Budget.Tokens:
+	case p.Budget.Tokens > 0 && s.Spent.Tokens >= p.Budget.Tokens:
 		return "tokens"
 	}
 	return ""
@@ -109,7 +113,7 @@ func (s *State) Exhausted() string {
 func (f Frozen) Outside(paths []string) []string {
 	var outside []string
 	for _, path := range paths {
-		if path != f.Source && !f.Packet.WriteBoundary.Allows(path) {
+		if path != f.Source && !f.Packet.WriteBoundary.Covers(path) {
 			outside = append(outside, path)
 		}
 	}

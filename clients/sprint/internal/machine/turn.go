@@ -6,6 +6,7 @@ func recordTurn(s *State, op *Op) error {
 	if err := cmp.Or(s.Project.countOnce(op), s.requireWorking(), checkTokens(op)); err != nil {
 		return err
 	}
+	s.Checking.Due = false
 	s.Spent.Turns++
 	s.Spent.Tokens += op.Tokens
 	s.Strays, s.Unmetered = op.Outside, ""

@@ -7,19 +7,41 @@ import (
 	"strings"
 )
 
-// A Boundary lists where a sprint may write, as patterns from the root of the
-// work tree. A pattern covers the paths it matches and all beneath them. Its
-// segments are those of [path.Match], and "**" stands for any number of them.
+// A Boundary is a set of paths, as patterns from the root of the work tree. A
+// pattern covers the paths it matches and all beneath them. Its segments are
+// those of [path.Match], and "**" stands for any number of them.
+//
+// A pattern that starts with "!" takes paths out, wherever it is in the list.
+// If all do, they take them out of the whole work tree.
 type Boundary []string
 
-// Allows reports whether a slash-separated path is inside the boundary.
-func (b Boundary) Allows(name string) bool {
+// Covers reports whether a slash-separated path is inside the boundary.
+func (b Boundary) Covers(name string) bool {
 	segments := strings.Split(name, "/")
-	return slices.ContainsFunc(b, func(pattern string) bool {
-		pattern = path.Clean(pattern)
-		return pattern == "." || covers(strings.Split(pattern, "/"), segments)
-	})
+	inside := b.onlyExcludes()
+	for _, pattern := range b {
+		pattern, excluded := strings.CutPrefix(pattern, "!")
+		if pattern = path.Clean(pattern); pattern != "." && !covers(strings.Split(pattern, "/"), segments) {
+			continue
+		}
+		if excluded {
+			return false
+		}
+		inside = true
+	}
+	return inside
 }
+
+// CoversAny reports whether any of the paths is inside the boundary.
+func (b Boundary) CoversAny(names []string) bool { return slices.ContainsFunc(names, b.Covers) }
+
+func (b Boundary) String() string { return strings.Join(b, ", ") }
+
+func (b Boundary) onlyExcludes() bool {
+	return len(b) > 0 && !slices.ContainsFunc(b, func(pattern string) bool { return !isExclusion(pattern) })
+}
+
+func isExclusion(pattern string) bool { return strings.HasPrefix(pattern, "!") }
 
 func covers(pattern, name []string) bool {
 	// reached[i] says that the pattern so far can match name[:i].
@@ -42,11 +64,12 @@ func covers(pattern, name []string) bool {
 }
 
 func checkPattern(pattern string) error {
+	pattern = strings.TrimPrefix(pattern, "!")
 	switch {
 	case path.IsAbs(pattern) || slices.Contains(strings.Split(pattern, "/"), ".."):
 		return errors.New("leaves the work tree; give a path from its root, such as src/")
-	case strings.HasPrefix(pattern, "!"):
-		return errors.New("is a negation; list only what may be written")
+	case pattern == "":
+		return errors.New("names no path")
 	case strings.Contains(pattern, `\`):
 		return errors.New("has a backslash; separate folders with /")
 	}

@@ -23,6 +23,8 @@ type Packet struct {
 	OutOfScope     []string `json:"out_of_scope" toml:"out_of_scope"`
 	WriteBoundary  Boundary `json:"write_boundary" toml:"write_boundary"`
 	StopConditions []string `json:"stop_conditions" toml:"stop_conditions"`
+	// Protect lists the paths that must not change, in a short packet.
+	Protect Boundary `json:"protect,omitempty" toml:"protect,omitempty"`
 	// RepairOf is the id of the reopened packet that this one repairs.
 	RepairOf string `json:"repair_of,omitempty" toml:"repair_of,omitempty"`
 	// Live says that the predicates touch a live system.
@@ -33,7 +35,7 @@ type Packet struct {
 	Predicates []Predicate `json:"predicates" toml:"predicates"`
 }
 
-// A Budget is what a sprint may spend.
+// A Budget is what a sprint may spend. In a short packet, 0 turns or tokens is no limit.
 type Budget struct {
 	Turns  int64 `json:"turns" toml:"turns"`
 	Tokens int64 `json:"tokens" toml:"tokens"`
@@ -41,7 +43,7 @@ type Budget struct {
 	Repairs *int64 `json:"repairs" toml:"repairs"`
 }
 
-// A Predicate is one observable claim, with exactly one of Command and Manual.
+// A Predicate is one observable claim, with exactly one of Command, Manual and Diff.
 type Predicate struct {
 	ID               string `json:"id" toml:"id"`
 	Claim            string `json:"claim" toml:"claim"`
@@ -51,6 +53,8 @@ type Predicate struct {
 	ExpectedEvidence string `json:"expected_evidence" toml:"expected_evidence"`
 	OutputContains   string `json:"output_contains,omitempty" toml:"output_contains,omitempty"`
 	TimeoutS         int    `json:"timeout_s,omitempty" toml:"timeout_s,omitempty"`
+	// Diff is for a short packet.
+	Diff DiffRule `json:"diff,omitempty" toml:"diff,omitempty"`
 }
 
 // Timeout returns TimeoutS, or its default.

@@ -15,7 +15,7 @@ import (
 func TestMalformedPacketNamesTheField(t *testing.T) {
 	clean := packettest.New("thing").Format()
 	for _, test := range []struct{ old, new, want string }{
-		{"packet.v1", "packet.v2", "`schema_version`"},
+		{"packet.v1", "packet.v3", "`schema_version`"},
 		{"'thing'", "'a thing'", "`id`"},
 		{"version = 1", "version = 0", "`version`"},
 		{"version = 1", "version = 'one'", "line 3: invalid field `version`: want a whole number"},
@@ -85,8 +85,26 @@ func TestBoundary(t *testing.T) {
 		{"a/**/z", "a/b/c/z/file", "a/b/c"},
 		{"app/[id]", "app/[id]/page.js", "app/x/page.js"},
 	} {
-		assert.True(t, packet.Boundary{test.pattern}.Allows(test.inside), test)
-		assert.False(t, packet.Boundary{test.pattern}.Allows(test.outside), test)
+		assert.True(t, packet.Boundary{test.pattern}.Covers(test.inside), test)
+		assert.False(t, packet.Boundary{test.pattern}.Covers(test.outside), test)
 	}
-	assert.True(t, packet.Boundary{"."}.Allows("any/thing"))
+	assert.True(t, packet.Boundary{"."}.Covers("any/thing"))
+}
+
+func TestBoundaryExclusions(t *testing.T) {
+	for _, b := range []packet.Boundary{{"src", "!src/vendor/"}, {"!src/vendor", "src"}, {"!**/vendor"}} {
+		assert.True(t, b.Covers("src/a.go"), b)
+		assert.False(t, b.Covers("src/vendor/a.go"), b)
+	}
+	assert.False(t, packet.Boundary{}.Covers("a"))
+}
+
+func TestShortPacketAndItsRepairAreValid(t *testing.T) {
+	p := packet.Terms{Task: "TODO: stream", Checks: []string{"true"}, Protect: []string{"tests"}}.Packet(1)
+	require.NoError(t, p.Validate())
+	repair, err := packet.Parse([]byte(p.Lasting().Repair([]string{"check-1"}).Format()))
+	require.NoError(t, err)
+	assert.Equal(t, p.Predicates, repair.Predicates)
+	assert.Zero(t, repair.Budget.Turns)
+	assert.ErrorContains(t, p.Lasting().Validate(), "keeps_protected")
 }

@@ -21,9 +21,15 @@ func (p *Packet) Repair(failed []string) *Packet {
 	repair.Deliverable = fmt.Sprintf("Make these predicates of %s hold again: %s.", p.ID, strings.Join(failed, ", "))
 	repair.OutOfScope = append([]string{"Any change that those predicates do not need"}, p.OutOfScope...)
 	repair.Budget = Budget{
-		Turns:   max(1, p.Budget.Turns/2),
-		Tokens:  max(1, p.Budget.Tokens/2),
+		Turns:   half(p.Budget.Turns),
+		Tokens:  half(p.Budget.Tokens),
 		Repairs: new(*p.Budget.Repairs / 2),
+	}
+	if p.Short() {
+		repair.Predicates = append(p.Lasting().Predicates, p.diffPredicates()...)
 	}
 	return &repair
 }
+
+// half keeps a limit above 0, and no limit as none.
+func half(limit int64) int64 { return max(min(limit, 1), limit/2) }

@@ -26,15 +26,26 @@ func PacketBrief(p *packet.Packet) string {
 			}
 		}
 	}
-	fmt.Fprintf(&out, "Write only within: %s\n", strings.Join(p.WriteBoundary, ", "))
-	fmt.Fprintf(&out, "Out of scope:\n- %s\n", strings.Join(p.OutOfScope, "\n- "))
-	fmt.Fprintf(&out, "Stop and report BLOCKED if:\n- %s\n", strings.Join(p.StopConditions, "\n- "))
-	fmt.Fprintf(&out, "Budget: %d turns, %d tokens, %d repairs.\n", p.Budget.Turns, p.Budget.Tokens, *p.Budget.Repairs)
+	fmt.Fprintf(&out, "Write only within: %s\n", p.WriteBoundary)
+	if len(p.Protect) > 0 {
+		fmt.Fprintf(&out, "Protected, so add, change and delete nothing in: %s\n", p.Protect)
+	}
+	if len(p.OutOfScope) > 0 {
+		fmt.Fprintf(&out, "Out of scope:\n- %s\n", strings.Join(p.OutOfScope, "\n- "))
+	}
+	if len(p.StopConditions) > 0 {
+		fmt.Fprintf(&out, "Stop and report BLOCKED if:\n- %s\n", strings.Join(p.StopConditions, "\n- "))
+	}
+	if p.Short() {
+		out.WriteString("Paths are from the repository's root, where the commands run. A path after ! is left out.\n")
+	} else {
+		fmt.Fprintf(&out, "Budget: %d turns, %d tokens, %d repairs.\n", p.Budget.Turns, p.Budget.Tokens, *p.Budget.Repairs)
+	}
 	return out.String()
 }
 
 // DispatchBrief words a dispatch for its target.
-func DispatchBrief(d machine.Dispatch) string {
+func DispatchBrief(p *packet.Packet, d machine.Dispatch) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "Sprint dispatch %s, to %s: deliver the sprint packet.\n", d.ID, d.Target)
 	if d.RepairOf != "" {
@@ -42,6 +53,10 @@ func DispatchBrief(d machine.Dispatch) string {
 	}
 	if d.Instructions != "" {
 		out.WriteString(d.Instructions + "\n")
+	}
+	if p.Short() {
+		return out.String() + "When you are done, just stop: the checks then run by themselves. Leave `lifeloop-sprint finish` to the user. " +
+			"If the user asks for something other than the sprint, do only that.\n"
 	}
 	if d.Recovering {
 		out.WriteString("Your report on it never arrived. Do not redo finished work; stage the report.\n")

@@ -82,6 +82,7 @@ func Build(g *gateway.Gateway, sprint int) (*Report, error) {
 	}
 	r := &Report{Revisions: []Revision{}, Experiments: []machine.Experiment{}, Failures: []Failure{}}
 	var state machine.State
+	failedTrees := map[string]bool{}
 	spentBySprint := map[int]machine.Spent{}
 	for record, err := range g.Store.Records() {
 		if err != nil {
@@ -99,10 +100,16 @@ func Build(g *gateway.Gateway, sprint int) (*Report, error) {
 		}
 		if record.Sprint == sprint {
 			r.note(record.Op, state)
+			if record.Op.Kind == machine.Check && record.Op.Run.Verdict() == machine.Fail {
+				failedTrees[record.Op.Tree] = true
+			}
 		}
 	}
 	r.Metrics.average(spentBySprint)
 	r.conclude(state)
+	if state.Outbox.Accepted && failedTrees[state.Outbox.Artifact.Tree] {
+		r.Risks = append(r.Risks, "the same diff failed before it passed, so a check may be flaky")
+	}
 	r.EvidenceDir = g.EvidencePath(sprint, "")
 	afterWrite, err := AfterWriteRisk(g, latest)
 	if afterWrite != "" {
@@ -123,7 +130,7 @@ func (r *Report) note(op machine.Op, after machine.State) {
 		r.Experiments[len(r.Experiments)-1] = after.Experiment
 	case machine.StageReport:
 		failure.Verdict, failure.Detail = op.Verdict, op.Text
-	case machine.Verify, machine.Revalidate:
+	case machine.Verify, machine.Revalidate, machine.Check:
 		failure.Verdict, failure.Detail = op.Run.Verdict(), strings.Join(op.Run.With(machine.Fail), ", ")
 	}
 	if failure.Verdict == machine.Fail || failure.Verdict == machine.Blocked {

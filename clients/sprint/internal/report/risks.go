@@ -28,6 +28,8 @@ func risks(s machine.State, experiments []machine.Experiment) []string {
 		addIf(result.Verdict != machine.Pass, "%s is %s: %s", result.Predicate, result.Verdict, result.Detail)
 	}
 	addIf(len(d.Verification.Disturbed) > 0, "changed during verification: %s", strings.Join(d.Verification.Disturbed, ", "))
+	generated := machine.Abridge(s.Checking.Generated)
+	addIf(len(generated) > 0, "made by the checks, and not judged: %s", strings.Join(generated, ", "))
 	outside := s.Strays
 	if d.Report.Artifact != "" {
 		outside = d.Artifact.Outside

@@ -23,7 +23,9 @@ type Status struct {
 	Revalidation machine.Revalidation `json:"revalidation,omitzero"`
 	Experiment   machine.Experiment   `json:"experiment,omitzero"`
 	Finalization machine.Finalization `json:"finalization,omitzero"`
-	Next         string               `json:"next"`
+	// Checks is the latest run at the agent's stop or by `finish`.
+	Checks machine.Run `json:"checks,omitzero"`
+	Next   string      `json:"next"`
 }
 
 // StatusOf returns the status of a state.
@@ -31,7 +33,7 @@ func StatusOf(s machine.State) Status {
 	status := Status{
 		Sprint: s.Sprint, Status: s.Status, Packet: s.Frozen.Packet, Leases: []string{}, Outbox: []machine.Dispatch{},
 		Spent: s.Spent, Inbox: s.Project.Inbox, Revalidation: s.Revalidation, Experiment: s.Experiment,
-		Finalization: s.Finalization, Next: Next(s),
+		Finalization: s.Finalization, Checks: s.Checking.Run, Next: Next(s),
 	}
 	if p := s.Frozen.Packet; p != nil {
 		status.PacketID, status.Version = p.ID, p.Version
@@ -49,12 +51,14 @@ func StatusOf(s machine.State) Status {
 func Next(s machine.State) string {
 	d := s.Outbox
 	switch noPacket := s.Frozen.Packet == nil || s.Status == machine.Finalized; {
+	case noPacket && s.Project.LastAccepted.Short():
+		return "`start` the next sprint"
 	case noPacket && len(s.Project.Reopened) > 0:
 		return "fix the break and `revalidate`, or `init --repair FILE` and `freeze FILE`"
 	case noPacket && s.Project.LastAccepted != nil && (s.Status == machine.Finalized || s.Revalidation.Outcome == ""):
 		return "`revalidate` before a new sprint"
 	case noPacket:
-		return "write a packet (`init`) and `freeze` it"
+		return "`start` a sprint, or write a packet (`init`) and `freeze` it"
 	case s.Finalization.ReadBack != "", d.Accepted && s.Finalization.Settlement == "":
 		return "the root runs `finalize`"
 	case s.Finalization.Settlement != "":
@@ -63,6 +67,12 @@ func Next(s machine.State) string {
 		return fmt.Sprintf("fix the transport failure %q, then `resume`", s.TransportFailure)
 	case s.Stopped():
 		return "fix the break and `revalidate`, or `finalize --settlement repair`"
+	case s.Frozen.Packet.Short() && s.Checking.Run.Verdict() == "":
+		return "the agent does the sprint, then you run `finish`"
+	case s.Frozen.Packet.Short() && s.Checking.Run.Verdict() == machine.Pass:
+		return "run `finish`"
+	case s.Frozen.Packet.Short():
+		return "fix anything that failed and run `finish`, or give up with `abandon`"
 	case s.Settlement() == machine.SettleRevise:
 		return "a person freezes a new version, or runs `finalize --settlement revise`"
 	case d.ID == "":
@@ -97,6 +107,10 @@ func (s Status) Text() string {
 			out.row("Report", fmt.Sprintf("%s: %s", r.Verdict, r.Summary))
 		}
 		out.row("Verification", string(d.Verification.Verdict()))
+	}
+	out.row("Checks", string(s.Checks.Verdict()))
+	for _, line := range shortfalls(s.Packet, s.Checks) {
+		out.row("", line)
 	}
 	if s.Packet != nil {
 		out.row("Spent", spent(s.Spent, s.Packet.Budget))
@@ -133,7 +147,13 @@ func describe(d machine.Dispatch) string {
 }
 
 func spent(s machine.Spent, b packet.Budget) string {
-	return fmt.Sprintf("%d of %d turns, %d of %d tokens, %d of %d repairs", s.Turns, b.Turns, s.Tokens, b.Tokens, s.Repairs, *b.Repairs)
+	of := func(used, limit int64) string {
+		if limit == 0 {
+			return fmt.Sprint(used)
+		}
+		return fmt.Sprintf("%d of %d", used, limit)
+	}
+	return fmt.Sprintf("%s turns, %s tokens, %d of %d repairs", of(s.Turns, b.Turns), of(s.Tokens, b.Tokens), s.Repairs, *b.Repairs)
 }
 
 func revalidation(r machine.Revalidation) string {

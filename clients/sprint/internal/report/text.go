@@ -29,8 +29,12 @@ func (r *Report) Text() string {
 		out.row("Verification", "none")
 	} else {
 		out.row("Verification", fmt.Sprintf("%s on %.19s, files: %d", r.Verification.Verdict, r.Artifact.Digest, r.Artifact.Files))
-		for _, result := range r.Verification.Results {
-			out.row("", fmt.Sprintf("%s %s: %s", result.Verdict, result.Predicate, result.Detail))
+		for i, result := range r.Verification.Results {
+			name := result.Predicate
+			if predicate := r.Packet.Predicates[i]; r.Packet.Short() && predicate.Command != "" {
+				name += " " + label(predicate)
+			}
+			out.row("", fmt.Sprintf("%s %s: %s", result.Verdict, name, result.Detail))
 		}
 	}
 	for _, f := range r.Failures {

@@ -113,7 +113,7 @@ func operation[In any](name string, kind machine.Kind, description string, reque
 		if kind != machine.Revalidate {
 			out.Revalidation = machine.Revalidation{}
 		}
-		out.Results = report.RunText(s.Gateway, result.Sprint, result.RunOf(kind))
+		out.Results = report.RunText(s.Gateway, result.State, result.RunOf(kind))
 		return out, nil
 	})
 }

@@ -13,6 +13,9 @@ import (
 // MaxOutputBytes is the most that a command may print.
 const MaxOutputBytes = 16 << 20
 
+// ErrTimeout marks a command that was ended at its timeout.
+var ErrTimeout = errors.New("timed out")
+
 // A Command is a line for the shell.
 type Command struct {
 	Line    string
@@ -28,7 +31,7 @@ type Command struct {
 func (c Command) Run(ctx context.Context) (output []byte, exitCode int, err error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	ctx, cancel := context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("timed out after %s", c.Timeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("%w after %s", ErrTimeout, c.Timeout))
 	defer cancel()
 
 	out := &cappedBuffer{overflow: func() { stop(fmt.Errorf("printed over %d MiB", MaxOutputBytes>>20)) }}
@@ -40,6 +43,7 @@ func (c Command) Run(ctx context.Context) (output []byte, exitCode int, err erro
 	if err := cmd.Start(); err != nil {
 		return nil, 0, err
 	}
+	defer tether(cmd.Process)()
 	err = cmd.Wait()
 	_ = killTree(cmd.Process) // there is usually nothing left
 	switch {

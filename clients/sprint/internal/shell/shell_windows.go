@@ -18,3 +18,6 @@ func detached() *syscall.SysProcAttr {
 
 // killTree reaches only the shell: Windows has no process group to signal.
 func killTree(leader *os.Process) error { return leader.Kill() }
+
+// tether has nothing to do: Lifeloop ends a late client's whole tree of processes.
+func tether(*os.Process) (release func()) { return func() {} }

@@ -41,7 +41,7 @@ func (s *Store) Progress() (Progress, error) {
 	if _, short := s.disk.read(logFile(progress.Next.Sprint), progress.Next.Offset); err != nil || errors.Is(short, errShort) {
 		progress = Progress{}
 	}
-	progress.Format = formatVersion
+	progress.Format = firstFormat
 	return progress, nil
 }
 

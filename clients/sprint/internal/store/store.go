@@ -8,7 +8,8 @@
 //
 // The logs are the truth: an operation is committed once its line's newline is
 // written. The snapshot only saves replaying them, and may be behind or missing.
-// Nothing under sprints/N is written once that sprint is finalized.
+// Nothing under sprints/N is written once that sprint is finalized, though
+// [Store.Prune] deletes all but its log.
 package store
 
 import (
@@ -25,7 +26,9 @@ import (
 )
 
 const (
-	formatVersion = 1
+	// Format 2 added short packets, their operations, and exclusions in a boundary.
+	firstFormat   = 1
+	formatVersion = 2
 	snapshotFile  = "snapshot.json"
 	lockFile      = "lock"
 	lockWait      = 30 * time.Second
@@ -131,7 +134,7 @@ func (s *Store) Commit(ctx context.Context, op machine.Op, attachments string) (
 		}
 	}
 	line := encodeLine(Record{
-		Format: formatVersion, Sprint: next.Sprint, Seq: next.Seq, At: time.Now().UTC().Truncate(time.Second),
+		Format: formatFor(next), Sprint: next.Sprint, Seq: next.Seq, At: time.Now().UTC().Truncate(time.Second),
 		Op: op, AfterWrite: next.Project.AfterWrite,
 	})
 	// A hook call does not wait for the disk: a power cut costs it a turn's
@@ -141,8 +144,17 @@ func (s *Store) Commit(ctx context.Context, op machine.Op, attachments string) (
 		return latest.State, false, fmt.Errorf("write the log: %w", err)
 	}
 	// The operation stands even if this fails; the next load replays it.
-	_ = s.disk.replace(snapshotFile, encodeLine(snapshot{formatVersion, latest.LogBytes + int64(len(line)), next}))
+	_ = s.disk.replace(snapshotFile, encodeLine(snapshot{formatFor(next), latest.LogBytes + int64(len(line)), next}))
 	return next, true, nil
+}
+
+// formatFor returns the earliest format that holds a state, so that an earlier
+// release goes on reading a store until it uses something new.
+func formatFor(state machine.State) int {
+	if state.Frozen.Packet.FirstRelease() && state.Project.LastAccepted.FirstRelease() {
+		return firstFormat
+	}
+	return formatVersion
 }
 
 func reread(op machine.Op) (machine.Op, error) {

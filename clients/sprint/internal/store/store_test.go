@@ -57,7 +57,7 @@ func TestStoredSampleOpensWhole(t *testing.T) {
 	assert.Equal(t, state.Project.Intents, progress.Done)
 	assert.JSONEq(t, file(progressFile), string(encodeLine(progress)))
 
-	replayed, err := s.replay(snapshot{Format: formatVersion})
+	replayed, err := s.replay(snapshot{Format: firstFormat})
 	require.NoError(t, err)
 	assert.JSONEq(t, file(snapshotFile), string(encodeLine(replayed)))
 }
@@ -68,7 +68,7 @@ func TestNewerFormatIsRefused(t *testing.T) {
 		if name != snapshotFile {
 			require.NoError(t, os.Remove(filepath.Join(s.dir, snapshotFile)))
 		}
-		edit(t, s, name, func(text string) string { return strings.ReplaceAll(text, `"format":1`, `"format":2`) })
+		edit(t, s, name, func(text string) string { return strings.ReplaceAll(text, `"format":1`, `"format":3`) })
 		_, _, err := s.Commit(t.Context(), message("hello"), "")
 		assert.ErrorContains(t, err, "upgrade lifeloop-sprint", name)
 	}
@@ -129,4 +129,29 @@ func TestAnIntentOutlivesACrash(t *testing.T) {
 	require.NoError(t, s.RunIntents(t.Context(), run))
 	require.NoError(t, s.RunIntents(t.Context(), run))
 	assert.Equal(t, []int{state.Seq}, ran)
+}
+
+func TestShortSampleOpensWhole(t *testing.T) {
+	s := Open("testdata/stored/v2")
+	replayed, err := s.replay(snapshot{Format: formatVersion})
+	require.NoError(t, err)
+	stored, err := s.disk.read(snapshotFile, 0)
+	require.NoError(t, err)
+	assert.JSONEq(t, string(stored), string(encodeLine(replayed)))
+	assert.True(t, replayed.State.Outbox.Accepted)
+	assert.NotEmpty(t, replayed.State.Checking.Generated)
+}
+
+func TestPruneKeepsLogsAndTheOpenSprint(t *testing.T) {
+	s := sample(t)
+	for _, want := range []int{1, 0} {
+		pruned, err := s.Prune()
+		require.NoError(t, err)
+		assert.Equal(t, want, pruned)
+	}
+	assert.NoDirExists(t, filepath.Join(s.SprintDir(1), "evidence"))
+	assert.DirExists(t, filepath.Join(s.SprintDir(2), "evidence"))
+	replayed, err := s.replay(snapshot{})
+	require.NoError(t, err)
+	assert.Equal(t, 2, replayed.State.Sprint)
 }

@@ -21,6 +21,7 @@ type View struct {
 	root    string
 	scratch string
 	env     []string
+	tracked []string
 }
 
 // Open prepares to read the work tree at root. New objects go to the objects
@@ -79,7 +80,9 @@ func (v *View) revealHidden(ctx context.Context) error {
 	}
 	var hidden strings.Builder
 	for _, entry := range splitNUL(listing) {
-		switch tag, name, _ := strings.Cut(entry, " "); tag {
+		tag, name, _ := strings.Cut(entry, " ")
+		v.tracked = append(v.tracked, name)
+		switch tag {
 		case "S", "s":
 			if _, err := os.Lstat(filepath.Join(v.root, name)); err != nil {
 				continue // left out by a sparse checkout, not deleted
@@ -133,6 +136,22 @@ func (v *View) Changed(ctx context.Context, from, to string) ([]string, error) {
 	names, err := v.output(ctx, "", "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", from, to)
 	return splitNUL(names), err
 }
+
+// Added returns the files and folders that only the second tree has, each
+// folder before what it holds.
+func (v *View) Added(ctx context.Context, from, to string) ([]string, error) {
+	names, err := v.output(ctx, "", "diff-tree", "-r", "-t", "-z", "--name-only", "--no-renames", "--diff-filter=A", from, to)
+	return splitNUL(names), err
+}
+
+// Files returns the files of a tree.
+func (v *View) Files(ctx context.Context, tree string) ([]string, error) {
+	names, err := v.output(ctx, "", "ls-tree", "-r", "-z", "--name-only", tree)
+	return splitNUL(names), err
+}
+
+// Tracked returns the files in the user's index.
+func (v *View) Tracked() []string { return v.tracked }
 
 // Diff returns a binary-safe patch between two trees. It proves the patch
 // complete: applied in reverse to a copy of to, it must give from.
