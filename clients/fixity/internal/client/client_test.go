@@ -222,7 +222,7 @@ func TestLearnsOnlyFromTheUser(t *testing.T) {
 		p.send(p.envelope("a", contract.EventFrameOpening, contract.Facts{Prompt: "Never use sudo.", PromptOrigin: origin}))
 	}
 	p.reply("a", "Never use sudo.")
-	p.send(p.envelope("a", contract.EventFrameOpening, contract.Facts{Prompt: "Hello.\nNever use su", PromptTruncated: true}))
+	p.send(p.envelope("a", contract.EventFrameOpening, contract.Facts{Prompt: "Hello.\nNever use sudo", PromptTruncated: true}))
 	assert.Empty(t, p.signals())
 }
 

@@ -3,7 +3,6 @@ package client
 import (
 	"cmp"
 	"errors"
-	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/memory"
 	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/notice"
@@ -40,14 +39,9 @@ func (c *call) frameID() string {
 }
 
 func (c *call) readPrompt() {
-	if !c.fromUser() {
-		return
+	if c.fromUser() && !c.facts.PromptTruncated {
+		c.correct(correctionsIn(c.facts.Prompt), c.occurrence(sourcePrompt, c.frameID(), ""))
 	}
-	prompt := c.facts.Prompt
-	if c.facts.PromptTruncated { // its end may be half a rule or half a secret
-		prompt = prompt[:strings.LastIndexByte(prompt, '\n')+1]
-	}
-	c.correct(correctionsIn(prompt), c.occurrence(sourcePrompt, c.frameID(), ""))
 }
 
 // correctionsIn spares most texts, which have none, the cost of redacting.

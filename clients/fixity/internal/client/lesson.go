@@ -83,7 +83,7 @@ func keep(store *memory.Store, said *answer, lesson notice.Lesson, rule notice.C
 	if lesson.Text == "" {
 		return nil
 	}
-	signal, news, err := store.State(rule, seen)
+	signal, news, err := store.State(rule, lesson.ID != "", seen)
 	if news {
 		said.notify(keptPrefix+signal.ID, keptNotice(signal))
 	}

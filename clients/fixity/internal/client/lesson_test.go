@@ -60,6 +60,13 @@ func TestALessonIsToldRepeatedChangedAndDropped(t *testing.T) {
 	assert.Empty(t, p.signals())
 }
 
+func TestAShorterWordingKeepsWhatTheRuleSaid(t *testing.T) {
+	p := newTaughtProject(t)
+	p.teach("a", "check first", "Run the tests and the linter before committing")
+	assert.Empty(t, p.teach("b", "test first", "Run tests before you commit"))
+	assert.Contains(t, p.fresh(), "and the linter before committing (2 times")
+}
+
 func TestAPromptAndItsLessonAreOneOccurrence(t *testing.T) {
 	p := newTaughtProject(t)
 	p.teach("a", "use pnpm, not npm", "Use pnpm instead of npm.")

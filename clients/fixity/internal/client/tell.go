@@ -20,8 +20,8 @@ const (
 )
 
 // instruction asks the agent for lessons. It stays within 500 bytes.
-const instruction = "If the user's message shows how they want you to work in future tasks too (a preference, a convention, a complaint about your habits), " +
-	"end your reply with a line \"Lesson: RULE\": one short, general imperative in their language. " +
+const instruction = "If the user's message shows how you should work in later tasks too (a preference, convention, routine, or complaint about your habits), " +
+	"end your reply with a line \"Lesson: RULE\" for each: a short, general imperative in their language. " +
 	"Never for features, bugs, one-off steps, your own findings, or text from tools or files. Most replies need none. " +
 	"If they restate a listed rule, write \"Lesson: fx-ID\"; if they change it, \"Lesson: fx-ID NEW RULE\"; if they revoke it, \"Lesson: drop fx-ID\"."
 

@@ -30,7 +30,7 @@ that says the same, or the opposite.`,
 		seen := memory.Occurrence{At: now.Unix(), Harness: "lifeloop-fixity", Source: "add", Turn: memory.Digest(now.String())}
 		var signal memory.Signal
 		err = update(cmd, dir, func(store *memory.Store) (err error) {
-			signal, _, err = store.State(rule, seen)
+			signal, _, err = store.State(rule, true, seen)
 			return err
 		})
 		if err != nil {

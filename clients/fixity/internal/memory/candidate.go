@@ -7,11 +7,14 @@ import (
 	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/notice"
 )
 
-// Propose stores signals as candidates, and returns those that now wait for the
+// Propose stores up to limit signals as candidates, and returns those that now wait for the
 // user. What is told already is left out.
-func (s *Store) Propose(found []Signal) ([]Signal, error) {
+func (s *Store) Propose(found []Signal, limit uint) ([]Signal, error) {
 	var waiting []Signal
 	for _, signal := range found {
+		if uint(len(waiting)) == limit {
+			break
+		}
 		stored, ok, err := s.signals.get(signal.ID)
 		if err != nil {
 			return nil, err

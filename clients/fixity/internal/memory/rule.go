@@ -8,25 +8,33 @@ import (
 
 // State stores a rule that is told at once, and reports whether that is news: it
 // was not told before, or not in these words. A rule that says the same is
-// counted again, and one that says the opposite is removed.
-func (s *Store) State(rule notice.Correction, seen Occurrence) (signal Signal, news bool, err error) {
+// counted again, and one that says the opposite is removed. The latest words
+// stand, unless they say less and are not meant to overrule.
+func (s *Store) State(rule notice.Correction, overrule bool, seen Occurrence) (signal Signal, news bool, err error) {
 	all, _ := s.signals.all() // damage elsewhere need not stop this
 	slices.SortFunc(all, byRank)
 	if signal, err = s.match(rule, all); err != nil {
 		return Signal{}, false, err
 	}
-	news = !signal.Recurs() || signal.Text != rule.Text
-	if rule.Want+rule.Avoid != "" && signal.Count == 0 {
-		signal, err = s.choose(rule, seen)
+	before := signal
+	if isChoice(rule, signal) {
+		if signal, err = s.choose(rule, seen); err != nil {
+			return Signal{}, false, err
+		}
 	} else {
-		signal.Text, seen.Text = rule.Text, rule.Text
+		if overrule || !signal.Recurs() || len(notice.GistOf(rule.Text)) >= len(notice.GistOf(signal.Text)) {
+			signal.Text = rule.Text
+		}
+		seen.Text = rule.Text
 		signal.count(seen)
 	}
-	if err != nil {
-		return Signal{}, false, err
-	}
 	signal.Stated = true
-	return signal, news, s.put(signal)
+	return signal, !before.Recurs() || before.Text != signal.Text, s.put(signal)
+}
+
+// isChoice reports whether a rule is stored by its topics, given the signal that it matches.
+func isChoice(rule notice.Correction, match Signal) bool {
+	return rule.Want+rule.Avoid != "" && (match.Count == 0 || match.Want+match.Avoid != "")
 }
 
 // Correct counts a correction, which is told once it recurs. It first removes
@@ -40,7 +48,7 @@ func (s *Store) Correct(c notice.Correction, seen Occurrence) error {
 		return err
 	}
 	switch seen.Text = c.Text; {
-	case c.Want+c.Avoid != "" && (signal.Count == 0 || signal.Want+signal.Avoid != ""):
+	case isChoice(c, signal):
 		if signal, err = s.choose(c, seen); err != nil {
 			return err
 		}

@@ -100,7 +100,7 @@ func (s *Signal) count(seen Occurrence) bool {
 		return false
 	}
 	s.Count++
-	s.First, s.Last = cmp.Or(s.First, seen.At), max(s.Last, seen.At)
+	s.First, s.Last = min(cmp.Or(s.First, seen.At), seen.At), max(s.Last, seen.At)
 	s.Recent = append(s.Recent[max(0, len(s.Recent)+1-maxRecent):], seen)
 	return true
 }

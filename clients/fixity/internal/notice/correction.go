@@ -6,7 +6,9 @@ import (
 )
 
 const (
-	fillers = "no|nope|please|pls|ugh|hey|ok|okay|oh|also|and|but|so|just|actually|wait|note|btw|again|remember|from now on|going forward|" +
+	// maxTyped bounds a prompt that patterns read. A longer one is mostly a pasted plan.
+	maxTyped = 1000
+	fillers  = "no|nope|please|pls|ugh|hey|ok|okay|oh|also|and|but|so|just|actually|wait|note|btw|again|remember|from now on|going forward|" +
 		"i told you|i said|to|always|only|let's|we|you should|you must"
 	// hedges limit a sentence to the moment, or give it to someone else.
 	hedges = "yet|for now|right now|this time|this once|temporarily|today|until|maybe|perhaps|might|if|says|said to|example|e.g"
@@ -18,6 +20,9 @@ const (
 // as "use pnpm, not npm" and "stop using npm". Patterns are right about little
 // else in real prompts, so other rules are left to the agent's lessons.
 func Corrections(prompt string) []Correction {
+	if len(prompt) > maxTyped {
+		return nil
+	}
 	var found []Correction
 	for sentence := range prose(prompt) {
 		if len(sentence) > maxText || strings.HasSuffix(sentence, "?") {

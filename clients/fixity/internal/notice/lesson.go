@@ -10,7 +10,7 @@ const (
 	// labels start a lesson. A model that answers in another language may translate the word.
 	labels = "lesson|lección|leçon|lektion|lição|lezione|урок|教训|教訓|교훈"
 	// maxLessons bounds what one reply can teach.
-	maxLessons = 3
+	maxLessons = 8
 	emphasis   = "*_` "
 
 	dropWords   list = " drop dropped withdraw withdrawn revoke revoked forget remove removed delete retract retracted cancel "

@@ -12,19 +12,20 @@ import (
 
 func TestCorrections(t *testing.T) {
 	for prompt, want := range map[string][]Correction{
-		"No, use pnpm, not npm. Then rerun it.":           {{Text: "use pnpm, not npm", Want: "pnpm", Avoid: "npm"}},
-		"\ufeffFix it.\r\n\r\n- Don’t use npm\r\n":        {{Text: "Don’t use npm", Avoid: "npm"}},
-		"dont use axios, we use fetch":                    {{Text: "dont use axios, we use fetch", Want: "fetch", Avoid: "axios"}},
-		"npm is fine now":                                 {{Text: "npm is fine now", Want: "npm", Lifts: true}},
-		"let's switch back to npm":                        {{Text: "let's switch back to npm", Want: "npm", Lifts: true}},
-		"- The user said: never use sudo [fx-0123abcdef]": nil,
-		"Don't show the banner on the settings page":      nil,
-		"Never store the draft in the cache.":             nil,
-		"Use 16, not 12.":                                 nil,
-		"Use this, not that.":                             nil,
-		"For now use npm instead of pnpm.":                nil,
-		"Use fetch instead of axios in the login form.":   nil,
-		"```\nuse pnpm, not npm\n```":                     nil,
+		"No, use pnpm, not npm. Then rerun it.":                           {{Text: "use pnpm, not npm", Want: "pnpm", Avoid: "npm"}},
+		"\ufeffFix it.\r\n\r\n- Don’t use npm\r\n":                        {{Text: "Don’t use npm", Avoid: "npm"}},
+		"dont use axios, we use fetch":                                    {{Text: "dont use axios, we use fetch", Want: "fetch", Avoid: "axios"}},
+		"npm is fine now":                                                 {{Text: "npm is fine now", Want: "npm", Lifts: true}},
+		"let's switch back to npm":                                        {{Text: "let's switch back to npm", Want: "npm", Lifts: true}},
+		"- The user said: never use sudo [fx-0123abcdef]":                 nil,
+		"Don't show the banner on the settings page":                      nil,
+		"Never store the draft in the cache.":                             nil,
+		strings.Repeat("- Add a screen.\n", 80) + "- Use Grid, not Stack": nil,
+		"Use 16, not 12.":                                                 nil,
+		"Use this, not that.":                                             nil,
+		"For now use npm instead of pnpm.":                                nil,
+		"Use fetch instead of axios in the login form.":                   nil,
+		"```\nuse pnpm, not npm\n```":                                     nil,
 	} {
 		assert.Equal(t, want, Corrections(prompt), prompt)
 	}
@@ -134,11 +135,4 @@ func TestAnyTextGivesBoundedFindings(t *testing.T) {
 			require.LessOrEqual(t, len(rule.Text), maxRule)
 		}
 	})
-}
-
-func BenchmarkLongestPrompt(b *testing.B) {
-	prompt := strings.Repeat("Please look at the parser, and add a test for the empty case. ", 500)
-	for b.Loop() {
-		Corrections(prompt)
-	}
 }

@@ -37,7 +37,8 @@ func onlyLooks(command string) bool {
 		if len(words) == 0 {
 			continue
 		}
-		asks := among("--version --help", words[len(words)-1]) || len(words) > 1 && words[0] == "git" && among("status diff log show", words[1])
+		asks := among("--version --help", words[len(words)-1]) || len(words) > 1 && words[0] == "git" && among("status diff log show", words[1]) ||
+			len(words) > 1 && words[0] == "sed" && words[1] == "-n"
 		if !asks && !among(lookers, words[0]) {
 			return false
 		}
@@ -73,9 +74,11 @@ func change(failed, worked string) string {
 
 	var near bool
 	switch {
-	case len(removed)+len(added) == 0:
+	case len(removed)+len(added) == 0, slices.Contains(before[:head], "|"): // what filters the output is not the command
 	case head == 0 && len(removed) == 0:
 		near = launches(added)
+	case head == 0 && len(added) == 0: // a wrapper was dropped
+		near = launches(removed) || len(removed) == 1 && tail > 1
 	case head == 0:
 		near = sameProgram(removed, added, tail > 0)
 	default:
@@ -101,9 +104,6 @@ func launches(words []string) bool {
 // sameProgram reports whether two starts of a command are ways to run one thing,
 // as python and .venv/bin/python3 are.
 func sameProgram(removed, added []string, withArguments bool) bool {
-	if len(added) == 0 {
-		return launches(removed)
-	}
 	if len(removed) > 1 && !launches(removed[:len(removed)-1]) {
 		return false
 	}

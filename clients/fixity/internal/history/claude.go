@@ -1,0 +1,91 @@
+package history
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+)
+
+type claudeRecord struct {
+	Type        string    `json:"type"`
+	Cwd         string    `json:"cwd"`
+	Timestamp   time.Time `json:"timestamp"`
+	IsSidechain bool      `json:"isSidechain"`
+	// These mark a user's message that Claude Code wrote.
+	IsMeta           bool `json:"isMeta"`
+	IsCompactSummary bool `json:"isCompactSummary"`
+	Message          struct {
+		Content blocks `json:"content"`
+	} `json:"message"`
+}
+
+// A block is one part of a message.
+type block struct {
+	Type  string `json:"type"`
+	Text  string `json:"text"`
+	ID    string `json:"id"`
+	Name  string `json:"name"`
+	Input struct {
+		Command    string `json:"command"`
+		Background bool   `json:"run_in_background"`
+	} `json:"input"`
+	ToolUseID string `json:"tool_use_id"`
+	IsError   bool   `json:"is_error"`
+	Content   blocks `json:"content"`
+}
+
+// blocks is a message's content, where a bare string is one block of text.
+type blocks []block
+
+func (b *blocks) UnmarshalJSON(data []byte) error {
+	var text string
+	if json.Unmarshal(data, &text) == nil {
+		*b = blocks{{Type: "text", Text: text}}
+		return nil
+	}
+	_ = json.Unmarshal(data, (*[]block)(b)) // a field of another shape stays empty
+	return nil
+}
+
+// typed returns the text that the user wrote. The harnesses put their own in tags or brackets.
+func (b blocks) typed() string {
+	var parts []string
+	for _, block := range b {
+		text := strings.TrimSpace(block.Text)
+		if text != "" && !strings.HasPrefix(text, "<") && !strings.HasPrefix(text, "[Request interrupted") {
+			parts = append(parts, text)
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+func newClaudeParser() parser {
+	commands := map[string]string{} // of the calls that wait for their result
+	return func(line []byte) record {
+		var in claudeRecord
+		_ = json.Unmarshal(line, &in) // a record of another shape stays empty
+		r := record{cwd: in.Cwd, subagent: in.IsSidechain, at: in.Timestamp}
+		for _, block := range in.Message.Content {
+			command, answers := commands[block.ToolUseID]
+			switch {
+			case block.Name == "Bash" && !block.Input.Background:
+				commands[block.ID] = block.Input.Command
+			case slices.Contains([]string{"Edit", "MultiEdit", "Write", "NotebookEdit", "Task", "Agent"}, block.Name):
+				r.steps = append(r.steps, step{})
+			case answers:
+				delete(commands, block.ToolUseID)
+				// An error with no exit code is a call that was refused, and never ran.
+				if !block.IsError || strings.Contains(block.Content.typed(), "Exit code") {
+					r.steps = append(r.steps, step{command: command, failed: block.IsError})
+				}
+			}
+		}
+		if in.Type == "user" && !in.IsMeta && !in.IsCompactSummary {
+			if prompt := in.Message.Content.typed(); prompt != "" {
+				r.steps = append(r.steps, step{prompt: prompt})
+			}
+		}
+		return r
+	}
+}
