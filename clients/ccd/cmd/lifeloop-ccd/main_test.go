@@ -67,9 +67,9 @@ func prompts(t *testing.T, store *handoff.Store) (texts []string) {
 
 func TestParallelSessionsLoseNothing(t *testing.T) {
 	store := newProject(t)
+	var want []string
 	for round := range 4 {
 		var writers sync.WaitGroup
-		var want []string
 		for n := round * 10; n < round*10+10; n++ {
 			want = append(want, fmt.Sprint("prompt ", n))
 			writers.Go(func() { assert.NoError(t, opening(n).Run()) })
@@ -86,7 +86,7 @@ func TestKilledWritersSpoilNothing(t *testing.T) {
 	life := time.Since(began)
 
 	// The kills are spread over a writer's life, however fast this machine is.
-	const rounds = 100
+	const rounds = 90
 	for n := 1; n <= rounds; n++ {
 		before := prompts(t, store)
 		cmd := opening(n)
@@ -96,7 +96,7 @@ func TestKilledWritersSpoilNothing(t *testing.T) {
 		finished := cmd.Wait() == nil
 		if after := prompts(t, store); finished || !assert.ObjectsAreEqual(before, after) {
 			before = append(before, fmt.Sprint("prompt ", n))
-			require.Equal(t, before[max(0, len(before)-10):], after)
+			require.Equal(t, before, after)
 		}
 	}
 

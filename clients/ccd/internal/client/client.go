@@ -1,4 +1,4 @@
-// Package client answers Lifeloop's events: it records turns, asks for a note
+// Package client answers Lifeloop's events: it records turns and tool calls, asks for a note
 // under pressure, and returns the handoff to a new context.
 package client
 
@@ -6,6 +6,7 @@ import (
 	"cmp"
 	_ "embed" // for the profile
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/lifeloop-dev/lifeloop/clients/ccd/internal/handoff"
@@ -75,7 +76,7 @@ func (c *call) handle(incoming []contract.PayloadEnvelope) error {
 		}
 	}
 	var due *handoff.Handoff
-	err = store.Update(func(h *handoff.Handoff) error {
+	change := func(h *handoff.Handoff) error {
 		if err := c.takeNotes(h, incoming); err != nil {
 			return err
 		}
@@ -83,19 +84,41 @@ func (c *call) handle(incoming []contract.PayloadEnvelope) error {
 			due = h
 		}
 		return nil
-	})
-	if err == nil && due != nil {
+	}
+	if err := store.Update(change); err != nil {
+		if len(incoming) > 0 || !c.answerUnsaved(store, change) || due == nil && !c.instructs() {
+			return err
+		}
+		c.warn("not_saved", "the handoff could be read but not written: %v", err)
+	}
+	if due != nil {
 		c.handOver(due) // runs git, so not under the lock
 	}
-	return err
+	return nil
 }
 
-// appendTurn is the short way to take a frame's event, where there is only a
-// prompt or a reply to record. It reports whether that was so.
+// answerUnsaved answers from a store that cannot be written, as on a full disk.
+// It reports whether the store could be read.
+func (c *call) answerUnsaved(store *handoff.Store, change func(*handoff.Handoff) error) bool {
+	c.payloads = nil
+	h, err := store.Load()
+	if err != nil || change(h) != nil {
+		return false
+	}
+	c.payloads = slices.DeleteFunc(c.payloads, func(p contract.PayloadEnvelope) bool { return p.PayloadID == "ccd."+summarySaved })
+	return true
+}
+
+// appendTurn is the short way to take an event, where there is only a prompt, a
+// tool call or a reply to record. It reports whether that was so.
 func (c *call) appendTurn(store *handoff.Store) (done bool, err error) {
 	switch c.request.Event {
 	case contract.EventFrameOpening:
 		return store.Append(c.opened())
+	case contract.EventToolCalled:
+		if entry, ok := c.toolEntry(); ok {
+			return store.Append(entry)
+		}
 	case contract.EventFrameEnded:
 		if done, err = store.Append(c.closed(c.facts.Reply)); done {
 			c.audit(auditRecord{Action: turnRecorded})
@@ -107,12 +130,17 @@ func (c *call) appendTurn(store *handoff.Store) (done bool, err error) {
 // step returns what the event does to the handoff, or nil for nothing. A step
 // reports whether the handoff is to be returned.
 func (c *call) step() func(*handoff.Handoff) bool {
-	if frame := c.request.FrameContext; frame != nil && frame.FrameClass == contract.FrameSubcall {
+	if c.request.Event == contract.EventToolCalled {
+		return c.toolStep()
+	}
+	if c.inSubagent() {
 		return nil // a subagent's work reaches the main agent's reply
 	}
 	switch c.request.Event {
 	case contract.EventSessionStarted:
 		return c.sessionStarted
+	case contract.EventContextCompacting:
+		return c.compacting
 	case contract.EventContextCompacted:
 		return c.compacted
 	case contract.EventContextPressureObserved:
@@ -125,7 +153,12 @@ func (c *call) step() func(*handoff.Handoff) bool {
 	return nil
 }
 
+func (c *call) inSubagent() bool {
+	return c.request.FrameContext != nil && c.request.FrameContext.FrameClass == contract.FrameSubcall
+}
+
 func (c *call) sessionStarted(h *handoff.Handoff) bool {
+	h.Join(c.session, worktree.Branch(c.tree))
 	session := h.Session(c.session)
 	if session.Current && c.facts.Source == contract.SourceResume {
 		return false // its own history holds it all
@@ -134,25 +167,40 @@ func (c *call) sessionStarted(h *handoff.Handoff) bool {
 	return true
 }
 
+func (c *call) compacting(h *handoff.Handoff) bool {
+	h.Compacting(c.session, c.facts.TranscriptPath)
+	c.audit(auditRecord{Action: stateSaved})
+	return false
+}
+
 func (c *call) compacted(h *handoff.Handoff) bool {
+	if h.AddSummary(c.now, c.session, c.facts.Message) {
+		c.audit(auditRecord{Action: summarySaved})
+	}
 	session := h.Session(c.session)
 	session.Current, session.NoteRequest = true, ""
 	// One hook call can both resume a session and report its compaction.
 	return session.StartedIn != key(c.request.InvocationID)
 }
 
-// pressureObserved only remembers, since nothing can be injected at this event.
+// pressureObserved asks at once if it can. If not, the next frame's opening does.
 func (c *call) pressureObserved(h *handoff.Handoff) bool {
 	session := h.Session(c.session)
 	session.NoteRequest = cmp.Or(session.NoteRequest, handoff.NoteDue)
+	switch {
+	case c.request.SchemaVersion == string(contract.WireV02):
+		// Nothing can be injected at this event.
+	case h.InTurn(c.session):
+		c.askForNote(session, contract.PlacementToolResult, contract.PlacementPrePromptFrame)
+	default:
+		c.askForNote(session, contract.PlacementPrePromptFrame, contract.PlacementToolResult)
+	}
 	return false
 }
 
 func (c *call) frameOpening(h *handoff.Handoff) bool {
 	h.Apply(c.opened())
-	if session := h.Session(c.session); session.NoteRequest == handoff.NoteDue && c.askForNote() {
-		session.NoteRequest = handoff.NoteAsked
-	}
+	c.askForNote(h.Session(c.session), contract.PlacementPrePromptFrame)
 	return false
 }
 
@@ -171,13 +219,13 @@ func (c *call) opened() handoff.Entry {
 	if cmp.Or(c.facts.PromptOrigin, contract.OriginUser) == contract.OriginUser {
 		turn.Prompt = c.facts.Prompt
 	}
-	return handoff.Opened(turn, worktree.Branch(c.tree))
+	return handoff.Opened(turn, worktree.Branch(c.tree), c.facts.TranscriptPath)
 }
 
 func (c *call) closed(reply string) handoff.Entry {
 	turn := c.turn()
 	turn.Reply, turn.Outcome = reply, string(c.facts.Outcome)
-	return handoff.Closed(turn, worktree.Branch(c.tree))
+	return handoff.Closed(turn, worktree.Branch(c.tree), c.facts.TranscriptPath)
 }
 
 func (c *call) turn() handoff.Turn {

@@ -1,12 +1,14 @@
 package client
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -23,6 +25,7 @@ import (
 type host struct {
 	t                testing.TB
 	project, session string
+	wire             contract.Wire
 	frame, calls     int
 	edit             func(*contract.DispatchEnvelope)
 }
@@ -39,7 +42,7 @@ func (h *host) other(session string) *host {
 func (h *host) try(event contract.Event, facts contract.Facts) (*contract.CallbackResponse, error) {
 	h.calls++
 	envelope := &contract.DispatchEnvelope{Request: contract.CallbackRequest{
-		Event: event, AdapterID: "claude", HarnessSessionID: h.session, InvocationID: fmt.Sprint(h.calls),
+		SchemaVersion: string(cmp.Or(h.wire, contract.WireV04)), Event: event, AdapterID: "claude", HarnessSessionID: h.session, InvocationID: fmt.Sprint(h.calls),
 		FrameContext: &contract.FrameContext{FrameID: fmt.Sprint(h.frame), FrameClass: contract.FrameTopLevel},
 	}}
 	facts.ProjectDir = h.project
@@ -106,6 +109,7 @@ func TestResumingIntoACompactionGivesOneHandoff(t *testing.T) {
 
 func TestANoteIsAskedForOncePerContext(t *testing.T) {
 	h := newHost(t)
+	h.wire = contract.WireV02
 	h.press()
 	assert.Empty(t, h.other("second").turn("a", "b"))
 	assert.Empty(t, h.send(contract.EventFrameOpening, contract.Facts{BudgetBytes: 50}), "no room, so it stays due")
@@ -204,8 +208,71 @@ func TestALongSessionKeepsTheStoreSmall(t *testing.T) {
 	require.Len(t, files, 1)
 	info, err := os.Stat(files[0])
 	require.NoError(t, err)
-	assert.Less(t, info.Size(), int64(66<<10))
+	assert.Less(t, info.Size(), int64(140<<10))
 	assert.Regexp(t, `(?s)Goal:.*prompt 0\..*prompt 198\..*prompt 199\.`, h.compact())
+}
+
+func (h *host) shell(command string, failed bool) {
+	h.send(contract.EventToolCalled, contract.Facts{Tool: &contract.Tool{Kind: contract.ToolShell, Command: command, Failed: &failed, Output: "the output"}})
+}
+
+func TestANoteIsAskedForAndTakenInMidTurn(t *testing.T) {
+	h := newHost(t)
+	h.send(contract.EventFrameOpening, contract.Facts{Prompt: "Build the CSV importer"})
+	response, err := h.try(contract.EventContextPressureObserved, contract.Facts{BudgetBytes: 9000})
+	require.NoError(t, err)
+	request := response.ClientPayloads[0]
+	assert.Equal(t, contract.PlacementToolResult, request.AcceptablePlacements[0].Placement)
+
+	h.other("parallel").turn("Add a dark theme", "Added.")
+	command := regexp.MustCompile(`(?ms)^\S+ handoff write.*^NOTE$`).FindString(*request.Body)
+	h.shell(strings.Replace(command, "(the note)", "Next: the flag.", 1), true) // as in a sandbox
+	h.shell("make lint", false)
+	h.send(contract.EventContextCompacting, contract.Facts{TranscriptPath: "/logs/first"})
+
+	text := h.compact()
+	assert.Regexp(t, `Notes, oldest first:\n.*UTC: Next: the flag\.\n`, text)
+	assert.Contains(t, text, "(not finished when the context was compacted)\n  User: Build the CSV importer\n  Agent last ran: make lint\n")
+	assert.Contains(t, text, "- /logs/first\n")
+	assert.NotContains(t, text, "Last failing command")
+}
+
+func TestASummaryGoesToTheNextSessionOnly(t *testing.T) {
+	h := newHost(t)
+	h.turn("Build the CSV importer", "Begun.")
+	assert.NotContains(t, h.send(contract.EventContextCompacted, contract.Facts{Message: "So far: password=hunter2", BudgetBytes: 9000}), "So far")
+	assert.Contains(t, h.other("second").start(contract.SourceStartup), "So far: password=[redacted]")
+}
+
+func TestEditedFilesAreListed(t *testing.T) {
+	h := newHost(t)
+	h.turn("Build the CSV importer", "Begun.")
+	for _, name := range []string{"a.go", "b.go", "a.go", "refused.go"} {
+		h.send(contract.EventToolCalled, contract.Facts{Tool: &contract.Tool{
+			Kind: contract.ToolEdit, Paths: []string{filepath.Join(h.project, "src", name)}, Failed: new(name == "refused.go"),
+		}})
+	}
+	h.send(contract.EventToolCalled, contract.Facts{Tool: &contract.Tool{Kind: contract.ToolRead, Paths: []string{"/read.go"}}})
+	h.send(contract.EventToolCalled, contract.Facts{})
+	assert.Contains(t, h.compact(), "newest first:\n- src/a.go\n- src/b.go\n\n")
+}
+
+func TestAStoreThatCannotBeWrittenIsStillDelivered(t *testing.T) {
+	h := newHost(t)
+	h.turn("build it", "built")
+	locks, err := filepath.Glob(filepath.Join(os.Getenv("LIFELOOP_STATE_DIR"), "clients/ccd/*/lock"))
+	require.NoError(t, err)
+	require.NoError(t, os.Remove(locks[0]))
+	if err := os.Symlink("no/such/folder", locks[0]); err != nil { // stops root too, unlike a mode
+		t.Skip(err)
+	}
+	response, err := h.other("second").try(contract.EventSessionStarted, contract.Facts{BudgetBytes: 9000})
+	require.NoError(t, err)
+	assert.Equal(t, "not_saved", response.Warnings[0].Code)
+	assert.Contains(t, *response.ClientPayloads[0].Body, "Agent: built")
+
+	_, err = h.try(contract.EventFrameEnded, contract.Facts{Reply: "lost"})
+	assert.Error(t, err)
 }
 
 func TestProfileTakesOverFromCompat(t *testing.T) {
@@ -214,7 +281,7 @@ func TestProfileTakesOverFromCompat(t *testing.T) {
 	compat, err := profiles.Load("", "ccd-compat")
 	require.NoError(t, err)
 	assert.Equal(t, compat.Command, profile.Command)
-	assert.Equal(t, compat.Events, profile.Events)
+	assert.Subset(t, profile.Events, compat.Events)
 	assert.ElementsMatch(t, slices.Collect(maps.Values(compat.HookCommand)), profile.Replaces)
 }
 

@@ -18,23 +18,27 @@ import (
 // the state folder or that may run no command.
 const noteMarker = "Handoff note:"
 
-const noteRequest = `The context is nearly full and will soon be compacted. In this turn, save a handoff note of up to 300 words: what is done, what was decided and why, what failed, and the next steps. Run:
+// noteEnd closes the note in the command that the agent is asked to run.
+const noteEnd = "NOTE"
 
-%s <<'NOTE'
+const noteRequest = `The context is nearly full and will soon be compacted. Before your next step, save a handoff note of up to 300 words: the task, what is done, what was decided and why, what failed, and the next steps. Run this once:
+
+%s <<'` + noteEnd + `'
 (the note)
-NOTE
+` + noteEnd + `
 
-If you cannot run that, end your reply with a line "` + noteMarker + `" and then the note. Either way, go on with the user's request.`
+Then go on with the user's request, even if the command fails; do not end your turn for this. If you cannot run it, or it fails, end your last reply with a line "` + noteMarker + `" and then the note.`
 
-// askForNote reports whether the request fitted.
-func (c *call) askForNote() bool {
-	body := fmt.Sprintf(noteRequest, c.writeCommand())
-	if contract.RenderedSize(body) > c.budget() {
-		return false
+// askForNote asks a session for a note, if one is due and the request fits.
+func (c *call) askForNote(session *handoff.Session, placements ...contract.Placement) {
+	if session.NoteRequest != handoff.NoteDue {
+		return
 	}
-	c.instruct("ccd.note_request", body, contract.PlacementPrePromptFrame)
-	c.audit(auditRecord{Action: noteRequested})
-	return true
+	if body := fmt.Sprintf(noteRequest, c.writeCommand()); contract.RenderedSize(body) <= c.budget() {
+		session.NoteRequest = handoff.NoteAsked
+		c.instruct("ccd.note_request", body, placements...)
+		c.audit(auditRecord{Action: noteRequested})
+	}
 }
 
 // writeCommand names both folders, because the agent's shell has neither the
@@ -45,7 +49,24 @@ func (c *call) writeCommand() string {
 		program = executable
 	}
 	state, _ := clientkit.StateDir() // the open store is in it
-	return shellquote.Join(program, "handoff", "write", "--path", c.tree, "--state-dir", state)
+	return shellquote.Join(program, "handoff", "write", "--path", c.tree, "--state-dir", state, "--session", c.session)
+}
+
+// noteInCommand returns the note in a command that does as this session was
+// asked. Reading it there saves it even if a sandbox made the command fail.
+func (c *call) noteInCommand(command string) (note string, ok bool) {
+	_, rest, ok := strings.Cut(command, " --session "+c.session+" <<'"+noteEnd+"'\n")
+	note, _, ended := strings.Cut(rest+"\n", "\n"+noteEnd+"\n")
+	return note, ok && ended
+}
+
+// saveNote keeps a note from the agent, which is cut rather than refused.
+func (c *call) saveNote(h *handoff.Handoff, note string) bool {
+	if h.AddNote(c.now, c.session, handoff.Excerpt(note, handoff.MaxNoteBytes)) != nil {
+		return false
+	}
+	c.audit(auditRecord{Action: noteSaved})
+	return true
 }
 
 // takeNoteFromReply saves the note that a reply ends with, and returns the rest.
@@ -55,10 +76,9 @@ func (c *call) takeNoteFromReply(h *handoff.Handoff) (rest string) {
 		// Models dress the marker as a heading or in bold.
 		if bare := strings.TrimLeft(line, "#*_ "); len(bare) >= len(noteMarker) && strings.EqualFold(bare[:len(noteMarker)], noteMarker) {
 			note := strings.TrimLeft(reply[at+len(line)-len(bare)+len(noteMarker):], "*_")
-			if h.AddNote(c.now, handoff.Excerpt(note, handoff.MaxNoteBytes)) != nil {
+			if !c.saveNote(h, note) {
 				break
 			}
-			c.audit(auditRecord{Action: noteSaved})
 			return reply[:at]
 		}
 		at += len(line)
@@ -78,9 +98,9 @@ func (c *call) takeNotes(h *handoff.Handoff, incoming []contract.PayloadEnvelope
 		var err error
 		switch {
 		case payload.Body == nil:
-			err = h.AddNote(c.now, fmt.Sprintf("See %s (%d bytes, not read by CCD).", payload.BodyRef, payload.ByteSize))
+			err = h.AddNote(c.now, c.session, fmt.Sprintf("See %s (%d bytes, not read by CCD).", payload.BodyRef, payload.ByteSize))
 		case payload.ContentEncoding == "utf8":
-			err = h.AddNote(c.now, *payload.Body)
+			err = h.AddNote(c.now, c.session, *payload.Body)
 		default:
 			err = fmt.Errorf("its content_encoding is %.32q; send a note as utf8", payload.ContentEncoding)
 		}

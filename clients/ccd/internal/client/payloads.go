@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/lifeloop-dev/lifeloop/clients/ccd/internal/handoff"
 	"github.com/lifeloop-dev/lifeloop/clients/ccd/internal/worktree"
@@ -23,6 +24,8 @@ const (
 	turnRecorded    = "turn_recorded"
 	noteRequested   = "note_requested"
 	noteSaved       = "note_saved"
+	stateSaved      = "state_saved"
+	summarySaved    = "summary_saved"
 	handoffReturned = "handoff_returned"
 )
 
@@ -42,6 +45,10 @@ func (c *call) audit(record auditRecord) {
 
 func (c *call) instruct(id, body string, placements ...contract.Placement) {
 	c.payloads = append(c.payloads, contract.NewPayload(handoff.ClientID, id, kindInstruction, body, placements...))
+}
+
+func (c *call) instructs() bool {
+	return slices.ContainsFunc(c.payloads, func(p contract.PayloadEnvelope) bool { return p.PayloadKind == kindInstruction })
 }
 
 func (c *call) warn(code, format string, args ...any) {

@@ -23,7 +23,7 @@ import (
 const maxStdinBytes = 16 * handoff.MaxNoteBytes
 
 func newWriteCommand(at *place) *cobra.Command {
-	var goal string
+	var goal, session string
 	cmd := &cobra.Command{
 		Use:   "write [NOTE]",
 		Short: "Add a note to the handoff, or set its goal",
@@ -34,7 +34,8 @@ neither NOTE nor --goal is given. Secrets in it are redacted.`, handoff.MaxNoteB
   lifeloop-ccd handoff write < note.md`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	cmd.Flags().StringVar(&goal, "goal", "", "replace the goal with this `text`")
+	cmd.Flags().StringVar(&goal, "goal", "", "set the goal to this `text`, which no prompt replaces")
+	cmd.Flags().StringVar(&session, "session", "", "the `key` of the session whose task the note is on, as CCD tells an agent")
 	cmd.RunE = run(func(cmd *cobra.Command, args []string) error {
 		store, tree, err := at.open()
 		if err != nil {
@@ -55,7 +56,7 @@ neither NOTE nor --goal is given. Secrets in it are redacted.`, handoff.MaxNoteB
 					return err
 				}
 			}
-			return h.AddNote(now, note)
+			return h.AddNote(now, session, note)
 		})
 		if err == nil {
 			cmd.Printf("Saved to the handoff for %s.\n", clientkit.Printable(tree))

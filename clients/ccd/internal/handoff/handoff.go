@@ -1,6 +1,9 @@
 // Package handoff keeps what the next context needs to carry on with the work in
 // one worktree, and words it for a model.
 //
+// The work is a series of tasks. Each session is on one of them, and all that it
+// leaves is marked with that task.
+//
 // Every text is redacted and bounded on its way in, and every list is bounded.
 package handoff
 
@@ -8,33 +11,38 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/lifeloop-dev/lifeloop/contract"
 )
 
 // MaxNoteBytes is the size of the longest note.
 const MaxNoteBytes = 4000
 
 const (
-	maxGoalBytes   = 500
-	maxPromptBytes = 500
-	maxReplyBytes  = 700
-	maxNotes       = 4
-	maxTurns       = 10
-	maxSessions    = 16
+	maxSetGoalBytes = 500
+	maxOpeningBytes = 500
+	maxTextBytes    = contract.MaxTextBytes
+	maxNotes        = 4
+	maxSummaries    = 3
+	maxSessions     = 16
 )
 
 // A Handoff is the state of the work. Its lists run from old to new.
 type Handoff struct {
-	Goal     Note      `json:"goal,omitzero"`
-	Branch   string    `json:"branch,omitempty"` // at the last turn
-	Notes    []Note    `json:"notes,omitempty"`
-	Turns    []Turn    `json:"turns,omitempty"`
-	Sessions []Session `json:"sessions,omitempty"`
+	Tasks     []Task    `json:"tasks,omitempty"`  // by their last turn
+	Branch    string    `json:"branch,omitempty"` // at the last turn
+	Notes     []Note    `json:"notes,omitempty"`
+	Summaries []Note    `json:"summaries,omitempty"` // the harness's, one for a session
+	Turns     []Turn    `json:"turns,omitempty"`
+	Sessions  []Session `json:"sessions,omitempty"`
 }
 
 // A Note is a dated text.
 type Note struct {
-	At   time.Time `json:"at"`
-	Text string    `json:"text"`
+	At      time.Time `json:"at"`
+	Text    string    `json:"text"`
+	Task    int       `json:"task,omitempty"`
+	Session string    `json:"session,omitempty"`
 }
 
 // A Session is what is remembered of one harness session.
@@ -46,6 +54,12 @@ type Session struct {
 	Current bool `json:"current,omitempty"`
 	// StartedIn is the hook call that gave it the handoff as it started.
 	StartedIn string `json:"started_in,omitempty"`
+
+	Task int `json:"task,omitempty"`
+	// Engaged reports that the session has begun its task or taken it up, and
+	// has not just been told of it.
+	Engaged    bool   `json:"engaged,omitempty"`
+	Transcript string `json:"transcript,omitempty"`
 }
 
 // A NoteRequest is how far the request for a note has come in one context.
@@ -59,14 +73,16 @@ const (
 
 // Empty reports whether there is nothing to hand over.
 func (h *Handoff) Empty() bool {
-	return h.Goal.Text == "" && len(h.Notes) == 0 && len(h.Turns) == 0
+	return len(h.Notes)+len(h.Summaries)+len(h.Turns) == 0 && !slices.ContainsFunc(h.Tasks, func(t Task) bool {
+		return t.Goal.Text != "" || len(t.Files) > 0 || t.Failure != nil
+	})
 }
 
 // Session returns the session with that key, new if need be, and makes it the
 // most recent.
 func (h *Handoff) Session(key string) *Session {
 	session := Session{Key: key}
-	if i := slices.IndexFunc(h.Sessions, func(s Session) bool { return s.Key == key }); i >= 0 {
+	if i := h.sessionIndex(key); i >= 0 {
 		session = h.Sessions[i]
 		h.Sessions = slices.Delete(h.Sessions, i, i+1)
 	}
@@ -74,25 +90,32 @@ func (h *Handoff) Session(key string) *Session {
 	return &h.Sessions[len(h.Sessions)-1]
 }
 
-// SetGoal replaces the goal.
-func (h *Handoff) SetGoal(at time.Time, text string) error {
-	text, err := whole("goal", text, maxGoalBytes)
+func (h *Handoff) sessionIndex(key string) int {
+	return slices.IndexFunc(h.Sessions, func(s Session) bool { return s.Key == key })
+}
+
+// AddNote adds a note to a session's task, or with no session to the latest. One
+// with the same text is replaced.
+func (h *Handoff) AddNote(at time.Time, session, text string) error {
+	text, err := whole("note", text, MaxNoteBytes)
 	if err == nil {
-		h.Goal = Note{at, text}
+		others := slices.DeleteFunc(h.Notes, func(n Note) bool { return n.Text == text })
+		h.Notes = push(others, Note{At: at, Text: text, Task: h.workOf(session, "").ID}, maxNotes)
 		h.changedBy("")
 	}
 	return err
 }
 
-// AddNote adds a note, or moves one with the same text to the end.
-func (h *Handoff) AddNote(at time.Time, text string) error {
-	text, err := whole("note", text, MaxNoteBytes)
-	if err == nil {
-		others := slices.DeleteFunc(h.Notes, func(n Note) bool { return n.Text == text })
-		h.Notes = push(others, Note{at, text}, maxNotes)
-		h.changedBy("")
+// AddSummary keeps the harness's summary of a session, in place of its last one.
+// It reports whether there was any text.
+func (h *Handoff) AddSummary(at time.Time, session, text string) bool {
+	if text = Excerpt(text, maxTextBytes); text == "" {
+		return false
 	}
-	return err
+	others := slices.DeleteFunc(h.Summaries, func(n Note) bool { return n.Session == session })
+	h.Summaries = push(others, Note{at, text, h.workOf(session, "").ID, session}, maxSummaries)
+	h.changedBy(session)
+	return true
 }
 
 // changedBy marks every other session as behind.

@@ -44,27 +44,63 @@ Recent turns, oldest first:
 `, text)
 }
 
-func TestTrimmingFollowsThePriorities(t *testing.T) {
+func plan(steps int) string {
+	var text strings.Builder
+	for i := range steps {
+		fmt.Fprintf(&text, "%d. Move one more part of the importer onto the stream, and test it.\n", i)
+	}
+	return strings.TrimSpace(text.String())
+}
+
+func exchange(h *Handoff, session, prompt, reply string) {
+	turn := Turn{Session: session, Frame: fmt.Sprint(len(h.Turns)), Prompt: prompt, Reply: reply}
+	h.Apply(Opened(turn, "", "/logs/"+session))
+	h.Apply(Closed(turn, "", ""))
+}
+
+func TestALongPlanSurvives(t *testing.T) {
+	long := plan(117)
+	require.Greater(t, len(long), 8000)
+	for where, turns := range map[string][][2]string{
+		"prompt":      {{long, plan(40)}, {"go on", plan(3)}},
+		"reply":       {{"Plan the streaming importer", plan(40)}, {"go on", long}},
+		"older reply": {{"Plan the streaming importer", long}, {"ok", "Started."}},
+	} {
+		var h Handoff
+		for _, turn := range turns {
+			exchange(&h, "s", turn[0], turn[1])
+		}
+		text, _ := h.Render("next", worktree.Status{}, 9800)
+		assert.Contains(t, text, indent(long), where)
+	}
+}
+
+func TestTheBudgetIsSpentNewestFirst(t *testing.T) {
 	var h Handoff
-	filler := strings.Repeat(" and so on", 20)
-	require.NoError(t, h.SetGoal(minute(0), "GOAL"+filler))
-	require.NoError(t, h.AddNote(minute(1), "OLD-NOTE"+filler))
-	require.NoError(t, h.AddNote(minute(2), "NEW-NOTE"+filler))
-	for i, turn := range [][2]string{{"own", "FIRST"}, {"own", "OWN-TURN"}, {"other", "PARALLEL"}} {
-		h.Apply(Opened(Turn{Session: turn[0], Frame: fmt.Sprint(i), Prompt: turn[1] + filler}, ""))
+	exchange(&h, "s", "Build the CSV importer", "Begun.")
+	for i := range 20 {
+		exchange(&h, "s", "go on", fmt.Sprintf("<%d>%s</%[1]d>", i, plan(20)))
 	}
-	want := []string{"GOAL", "NEW-NOTE", "OWN-TURN", "BRANCH", "FIRST", "PARALLEL", "OLD-NOTE"}
-	shown := 0
-	for budget := 0; budget < 3000; budget += 10 {
-		text, _ := h.Render("own", worktree.Status{Branch: "BRANCH"}, budget)
-		for shown < len(want) && strings.Contains(text, want[shown]) {
-			shown++
-		}
-		for i, word := range want {
-			require.Equal(t, i < shown, strings.Contains(text, word), "%s at budget %d", word, budget)
+	for budget := 1000; budget < 30000; budget += 700 {
+		text, trimmed := h.Render("next", worktree.Status{}, budget)
+		require.True(t, trimmed)
+		assert.InDelta(t, budget, contract.RenderedSize(text), 200)
+		assert.LessOrEqual(t, strings.Count(text, gap), 1)
+		for i := range 19 {
+			assert.False(t, strings.Contains(text, fmt.Sprintf("<%d>", i)) && !strings.Contains(text, fmt.Sprintf("<%d>", i+1)), "%d at %d", i, budget)
 		}
 	}
-	assert.Len(t, want, shown)
+}
+
+func TestOneLongTextPushesOutNoMainPart(t *testing.T) {
+	var h Handoff
+	exchange(&h, "own", "GOAL: "+plan(400), "OWN-REPLY "+plan(400))
+	require.NoError(t, h.AddNote(minute(1), "own", "NOTE"))
+	h.Apply(Edited("own", minute(1), []string{"FILE"}))
+	exchange(&h, "other", "carry on", "PARALLEL "+plan(10))
+	text, _ := h.Render("own", worktree.Status{Branch: "BRANCH"}, 4000)
+	assert.Regexp(t, `(?s)GOAL.*NOTE.*FILE.*BRANCH.*/logs/own.*OWN-REPLY`, text)
+	assert.NotContains(t, text, "PARALLEL")
 }
 
 func TestRenderKeepsToAnyBudget(t *testing.T) {
@@ -75,9 +111,9 @@ func TestRenderKeepsToAnyBudget(t *testing.T) {
 		var tree worktree.Status
 		for i := range rapid.IntRange(1, 12).Draw(t, "turns") {
 			turn := Turn{Frame: fmt.Sprint(i), Prompt: text(), Reply: text()}
-			h.Apply(Opened(turn, ""))
-			h.Apply(Closed(turn, ""))
-			require.NoError(t, h.AddNote(minute(i), text()))
+			h.Apply(Opened(turn, "", ""))
+			h.Apply(Closed(turn, "", ""))
+			require.NoError(t, h.AddNote(minute(i), "", text()))
 			tree.Changes = append(tree.Changes, worktree.Change{Kind: "new", Path: text()})
 		}
 		budget := rapid.IntRange(0, 12000).Draw(t, "budget")

@@ -1,8 +1,8 @@
 package handoff
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -22,8 +23,8 @@ const ClientID = "ccd"
 const (
 	fileName       = "handoff.jsonl"
 	maxHeaderBytes = 512
-	rewriteAtBytes = 64 << 10
-	maxFileBytes   = 1 << 20
+	rewriteAtBytes = 64 << 10 // of appended entries
+	maxFileBytes   = 4 << 20
 	lockWait       = 3 * time.Second // inside the profile's timeout
 )
 
@@ -38,7 +39,7 @@ type Store struct{ dir string }
 
 // Open returns the store for a worktree.
 func Open(tree string) (*Store, error) {
-	dir, err := clientkit.Dir(ClientID, tree)
+	dir, err := clientkit.ExpiringDir(ClientID, tree)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +48,7 @@ func Open(tree string) (*Store, error) {
 
 func (s *Store) path() string { return filepath.Join(s.dir, fileName) }
 
-// Load returns the handoff, which is empty if none was written.
+// Load returns the handoff, which is empty if none was written or it has expired.
 func (s *Store) Load() (*Handoff, error) {
 	file, err := os.Open(s.path())
 	if errors.Is(err, fs.ErrNotExist) {
@@ -57,13 +58,16 @@ func (s *Store) Load() (*Handoff, error) {
 		return nil, err
 	}
 	defer file.Close()
+	if info, err := file.Stat(); err == nil && expired(info) {
+		return &Handoff{}, nil
+	}
 	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
 	if err != nil {
 		return nil, err
 	}
 	handoff, err := decode(data)
 	if err == nil && len(data) > maxFileBytes {
-		err = errors.New("it is over 1 MiB")
+		err = errors.New("it is over 4 MiB")
 	}
 	if errors.Is(err, ErrNewer) {
 		return nil, fmt.Errorf("%w; upgrade to use %s", err, s.path())
@@ -74,10 +78,19 @@ func (s *Store) Load() (*Handoff, error) {
 	return handoff, nil
 }
 
+// expired reports whether the file has outlived Lifeloop's retention, which may
+// not have come round to removing it.
+func expired(file fs.FileInfo) bool {
+	const defaultDays = 30
+	days, err := strconv.ParseUint(cmp.Or(os.Getenv("LIFELOOP_RETENTION_DAYS"), strconv.Itoa(defaultDays)), 10, 16)
+	// Lifeloop reports a bad setting, and removes nothing under it.
+	return err == nil && days > 0 && time.Since(file.ModTime()) > time.Duration(days)*24*time.Hour
+}
+
 // Append stores an entry without reading or rewriting the handoff, which keeps
 // an ordinary turn cheap. It reports false if the turn needs [Store.Update].
 func (s *Store) Append(entry Entry) (bool, error) {
-	line, err := json.Marshal(entry)
+	line, err := encodeLine(entry)
 	if err != nil {
 		return false, err
 	}
@@ -91,23 +104,27 @@ func (s *Store) Append(entry Entry) (bool, error) {
 		return false, nil // Update creates it, or says what is wrong
 	}
 	defer file.Close()
-	if !takesEntry(file, entry.Session) {
+	if !takesEntry(file, entry) {
 		return false, nil
 	}
-	_, err = file.Write(append(line, '\n'))
+	_, err = file.Write(line)
 	return err == nil, err
 }
 
-func takesEntry(file *os.File, session string) bool {
+func takesEntry(file *os.File, entry Entry) bool {
 	info, err := file.Stat()
-	if err != nil || info.Size() >= rewriteAtBytes {
+	if err != nil || expired(info) {
 		return false
 	}
 	start, last := make([]byte, maxHeaderBytes), []byte{0}
 	n, _ := file.ReadAt(start, 0) // a failed read fails the checks
 	_, _ = file.ReadAt(last, info.Size()-1)
 	head, err := decodeHeader(start[:n])
-	return err == nil && last[0] == '\n' && !slices.Contains(head.Pressed, session)
+	if err != nil || head.Version != formatVersion || last[0] != '\n' || info.Size()-head.Bytes >= rewriteAtBytes {
+		return false
+	}
+	isTool := entry.Ran != nil || len(entry.Edited) > 0
+	return isTool || !slices.Contains(head.Pressed, entry.Session)
 }
 
 // Update changes the handoff under the store's lock. If change fails, nothing

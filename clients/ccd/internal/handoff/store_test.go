@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -26,26 +27,66 @@ func read(t *testing.T, path string) string {
 
 func unchanged(*Handoff) error { return nil }
 
-const emptyStore = `{"version":1}` + "\n{}\n"
+const emptyStore = `{"version":2,"bytes":3}` + "\n{}\n"
 
-// TestRender checks what the sample's appended entry adds.
 func TestStoredSampleOpensWhole(t *testing.T) {
-	lines := strings.SplitAfter(read(t, "testdata/stored/handoff-v1.jsonl"), "\n")
-	store := storeWith(t, lines[0]+lines[1])
+	sample := read(t, "testdata/stored/handoff-v2.jsonl")
+	store := storeWith(t, sample)
 	require.NoError(t, store.Update(unchanged))
-	assert.Equal(t, lines[0]+lines[1], read(t, store.path()))
+	assert.Equal(t, sample, read(t, store.path()))
+}
+
+// TestRender checks what the sample holds.
+func TestFormat1Migrates(t *testing.T) {
+	store := storeWith(t, read(t, "testdata/stored/handoff-v1.jsonl"))
+	before, err := store.Load()
+	require.NoError(t, err)
+	assert.True(t, before.Tasks[0].Set, "no session began with the goal")
+	assert.Equal(t, []Session{{
+		Key: "5d41402abc4b2a76", FirstPrompt: "Write the parser", NoteRequest: NoteAsked, Current: true, StartedIn: "e2fc714c4727ee93",
+		Task: 1, Engaged: true,
+	}}, before.Sessions)
+
+	require.NoError(t, store.Update(unchanged))
+	assert.Contains(t, read(t, store.path()), `{"version":2,`)
+	after, err := store.Load()
+	require.NoError(t, err)
+	assert.Equal(t, before, after)
+}
+
+func TestAGoalThatFormat1InferredCanBeReplaced(t *testing.T) {
+	h, err := decode([]byte(strings.Replace(read(t, "testdata/stored/handoff-v1.jsonl"), "Ship the CSV importer", "Write the parser", 1)))
+	require.NoError(t, err)
+	assert.Equal(t, "Add a dark theme", say(h, "next", "Add a dark theme"))
+}
+
+func TestAnOldHandoffExpires(t *testing.T) {
+	store := storeWith(t, read(t, "testdata/stored/handoff-v2.jsonl"))
+	old := time.Now().AddDate(0, 0, -31)
+	require.NoError(t, os.Chtimes(store.path(), old, old))
+	for days, gone := range map[string]bool{"": true, "30": true, "32": false, "0": false, "soon": false} {
+		t.Setenv("LIFELOOP_RETENTION_DAYS", days)
+		h, err := store.Load()
+		require.NoError(t, err)
+		assert.Equal(t, gone, h.Empty(), days)
+	}
+	t.Setenv("LIFELOOP_RETENTION_DAYS", "")
+	done, err := store.Append(prompt("s", "hello"))
+	require.NoError(t, err)
+	assert.False(t, done, "a turn would bring it back")
 }
 
 func prompt(session, text string) Entry {
-	return Opened(Turn{Session: session, Frame: text, Prompt: text}, "")
+	return Opened(Turn{Session: session, Frame: text, Prompt: text}, "", "")
 }
 
 func TestAppendDeclines(t *testing.T) {
 	for why, data := range map[string]string{
 		"torn":    emptyStore + `{"sess`,
 		"long":    emptyStore + strings.Repeat("\n", rewriteAtBytes),
-		"pressed": `{"version":1,"pressed":["s"]}` + "\n{}\n",
-		"newer":   `{"version":2}` + "\n{}\n",
+		"pressed": `{"version":2,"pressed":["s"]}` + "\n{}\n",
+		"newer":   `{"version":3}` + "\n{}\n",
+		"older":   `{"version":1}` + "\n{}\n",
 		"empty":   "",
 	} {
 		store := storeWith(t, data)
@@ -69,7 +110,8 @@ func TestAnAppendCutAnywhereLosesOnlyItself(t *testing.T) {
 	for size := sizes[0]; size < sizes[1]; size++ {
 		h, err := decode([]byte(data[:size]))
 		require.NoError(t, err)
-		assert.Equal(t, []Turn{prompt("s", "first").Turn}, h.Turns)
+		require.Len(t, h.Turns, 1)
+		assert.Equal(t, "first", h.Turns[0].Prompt)
 	}
 }
 
@@ -87,7 +129,7 @@ func TestDamagedStoreIsKept(t *testing.T) {
 }
 
 func TestNewerStoreIsRefused(t *testing.T) {
-	const data = `{"pressed":{"another":"shape"},"version":2}`
+	const data = `{"pressed":{"another":"shape"},"version":3}`
 	store := storeWith(t, data)
 	require.ErrorIs(t, store.Update(unchanged), ErrNewer)
 	_, err := store.Clear()

@@ -31,3 +31,18 @@ func shorten(text string, limit int) string {
 	head, tail := text[:room-room/3], text[len(text)-room/3:]
 	return strings.ToValidUTF8(head, "") + gap + strings.ToValidUTF8(tail, "")
 }
+
+// ending keeps the end of a text, where a command says what went wrong.
+func ending(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return gap[1:] + strings.ToValidUTF8(text[len(text)-limit+len(gap):], "")
+}
+
+// cleanPath does not redact, since a generated name in a path is no secret and
+// the path is of no use without it.
+func cleanPath(path string) string {
+	const limit = 1000
+	return shorten(clientkit.Printable(path), limit)
+}

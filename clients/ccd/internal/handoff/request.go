@@ -1,0 +1,145 @@
+package handoff
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A request is the shape of a prompt. It is read with little knowledge of any
+// language.
+type request struct {
+	// words counts what the user wrote, and size the part that says something.
+	words, size float64
+	stems       []string
+
+	resumes  bool // it has a word such as "continue"
+	question bool
+	command  bool // it is a slash command with arguments
+	pasted   bool // it is mostly output or code
+}
+
+// maxReadBytes bounds the work on a long text, whose start tells enough.
+const maxReadBytes = 4 << 10
+
+// resumeMarks start the words that ask for earlier work to go on.
+const resumeMarks = "continu|carry on|go on |keep going|resume |proceed|left off|pick up|handoff|were we |" +
+	"sigue|sigamos|seguir|retom|prosegu|prossig|repren|weiter|fortfahr|fortsett|fortsätt|verder|kontynu|pokrač|devam|lanjut|" +
+	"tiếp|продолж|продовж|дальше|继续|繼續|接着|続|계속|이어서|ต่อ|تابع|استمر|जारी"
+
+// fillers say nothing of a task. A lone word never makes one, so this holds only
+// what comes in runs, as in "yes, please go ahead".
+const fillers = " a again ahead all am an and are be but can could did do does for from go good great have hello hey hi how i in is it its just let lets " +
+	"looks me morning my next no not now of ok okay on one please s so sounds step sure t task thank thanks that the then there this to try up us was " +
+	"we what where with work would yes you your " +
+	"adelante bien bitte bom bonjour buenas buenos danke de días dia el favor gracias guten hallo hazlo hola ja la merci morgen obrigado oui por que sí sim vale "
+
+// denseFillers are the same for scripts with no spaces.
+const denseFillers = "好的吧请請你您谢謝了是嗯啊吗嗎呢"
+
+func readRequest(prompt string) request {
+	var r request
+	if name, rest, _ := strings.Cut(strings.Replace(prompt, "\n", " ", 1), " "); isSlashCommand(name) {
+		prompt, r.command = rest, rest != ""
+	}
+	prose, pastedBytes := proseOf(prompt)
+	prose = strings.ToLower(prose)
+	r.pasted = pastedBytes > len(prose)
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimSpace(prose))
+	r.question = strings.ContainsRune("?？؟吗嗎呢", last) || strings.HasPrefix(prose, "¿")
+	r.resumes = resumes(prose)
+	for word, weight := range wordsOf(prose) {
+		r.words += weight
+		if !strings.Contains(fillers, " "+word+" ") && !strings.ContainsAny(word, denseFillers) && strings.ContainsFunc(word, unicode.IsLetter) {
+			r.size += weight
+			r.stems = append(r.stems, stem(word))
+		}
+	}
+	return r
+}
+
+// isSlashCommand tells "/review" from "/etc/hosts".
+func isSlashCommand(word string) bool {
+	return strings.HasPrefix(word, "/") && !strings.ContainsAny(word[1:], "/.")
+}
+
+func resumes(prose string) bool {
+	spaced := " " + strings.Join(strings.FieldsFunc(prose, isSeparator), " ") + " "
+	for mark := range strings.SplitSeq(resumeMarks, "|") {
+		if first, _ := utf8.DecodeRuneInString(mark); denseWeight(first) == 0 {
+			mark = " " + mark
+		}
+		if strings.Contains(spaced, mark) && !strings.Contains(spaced, " continuous") {
+			return true
+		}
+	}
+	return false
+}
+
+// novelty returns the share of the request's words that none of the texts has.
+func (r request) novelty(texts ...string) float64 {
+	fresh := slices.Clone(r.stems)
+	for _, text := range texts {
+		known := map[string]bool{}
+		for word := range wordsOf(strings.ToLower(shorten(text, maxReadBytes))) {
+			known[stem(word)] = true
+		}
+		fresh = slices.DeleteFunc(fresh, func(stem string) bool { return known[stem] })
+	}
+	return float64(len(fresh)) / float64(max(1, len(r.stems)))
+}
+
+// stem drops a word's ending, whatever its language.
+func stem(word string) string {
+	letters := []rune(word)
+	if unicode.Is(unicode.Hangul, letters[0]) {
+		return string(letters[:min(len(letters), 2)])
+	}
+	return string(letters[:min(len(letters), 5)])
+}
+
+// wordsOf yields each word and how much of a word it counts for. In a script
+// with no spaces, each pair of neighbouring characters stands for one.
+func wordsOf(text string) iter.Seq2[string, float64] {
+	return func(yield func(string, float64) bool) {
+		for run := range strings.FieldsFuncSeq(text, isSeparator) {
+			for run != "" {
+				first, width := utf8.DecodeRuneInString(run)
+				word, weight := run, denseWeight(first)
+				if weight > 0 {
+					_, second := utf8.DecodeRuneInString(run[width:])
+					word = run[:width+second]
+				} else {
+					if end := strings.IndexFunc(run, func(r rune) bool { return denseWeight(r) > 0 }); end > 0 {
+						word = run[:end]
+					}
+					weight, width = 1, len(word)
+				}
+				if !yield(word, weight) {
+					return
+				}
+				run = run[width:]
+			}
+		}
+	}
+}
+
+func isSeparator(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r)
+}
+
+// denseWeight is the part of a word that a character is in a script with no
+// spaces, and 0 in any other.
+func denseWeight(r rune) float64 {
+	switch {
+	case r < utf8.RuneSelf:
+		return 0
+	case unicode.Is(unicode.Han, r):
+		return 0.5
+	case unicode.In(r, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar):
+		return 0.2
+	}
+	return 0
+}
