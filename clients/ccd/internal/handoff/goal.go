@@ -10,9 +10,11 @@ const (
 	questionWords = 7
 	// Within a session most prompts steer, so a new task must be spelled out in
 	// words that the work has not used.
-	shiftWords, shiftNovelty = 7, 0.6
+	shiftWords, shiftNovelty = 6, 0.8
 	// Less will do once the agent turns to other files for it.
-	editedWords, editedNovelty = 4, 0.4
+	editedWords, editedNovelty = 4, 0.5
+	// A long brief is a task even in the words of the last one.
+	briefWords, briefNovelty = 60, 0.3
 	// Words such as "continue" outweigh this many others.
 	resumingWords = 6
 )
@@ -25,6 +27,8 @@ const (
 	// movesIfEdited leaves it to the agent's first edit, which tells work from
 	// an aside in any language.
 	movesIfEdited
+	// movesUnlessEdited is taken back if that edit is in the last task's files.
+	movesUnlessEdited
 	moves
 )
 
@@ -40,12 +44,15 @@ func (h *Handoff) followPrompt(turn *Turn, branch string) {
 	asked := readRequest(turn.Prompt)
 	var outcome verdict
 	if session.Engaged && !task.Vague {
-		outcome = judgeLater(asked, task.Goal.Text, h.lastReply(turn))
+		outcome = judgeLater(asked, h.saidOn(task, turn), len(task.Files) > 0)
 	} else {
 		outcome = judgeOpening(asked, task.Goal.Text)
 	}
 	turn.Undecided = outcome == movesIfEdited
 	switch {
+	case outcome == movesUnlessEdited:
+		turn.Left = task.ID
+		h.moveOn(turn)
 	case outcome == moves:
 		h.moveOn(turn)
 	case task.Goal.Text == "":
@@ -71,15 +78,19 @@ func judgeOpening(asked request, goal string) verdict {
 }
 
 // judgeLater judges a prompt in the middle of the work. One that takes up the
-// words of the goal or of the agent's last reply is about the same thing.
-func judgeLater(asked request, goal, reply string) verdict {
-	novelty := asked.novelty(goal, reply)
-	switch {
+// words said so far is about the same thing.
+func judgeLater(asked request, said []string, hasEdits bool) verdict {
+	if asked.size < editedWords || asked.reacts || asked.pasted {
+		return stays
+	}
+	switch novelty := asked.novelty(said...); {
 	case asked.resumes && asked.size*novelty < resumingWords:
 		return stays
-	case asked.size >= shiftWords && novelty >= shiftNovelty && !asked.question && !asked.pasted:
+	case !asked.question && asked.size >= briefWords && novelty >= briefNovelty:
 		return moves
-	case asked.size >= editedWords && novelty >= editedNovelty && !asked.pasted:
+	case !asked.question && asked.size >= shiftWords && novelty >= shiftNovelty:
+		return movesUnlessEdited
+	case hasEdits && novelty >= editedNovelty:
 		return movesIfEdited
 	}
 	return stays
@@ -87,12 +98,18 @@ func judgeLater(asked request, goal, reply string) verdict {
 
 // followEdit decides a turn that waited for it: work in other files is another task.
 func (h *Handoff) followEdit(turn *Turn, paths []string) {
-	task := h.workOf(turn.Session, "")
-	known := slices.ContainsFunc(paths, func(path string) bool { return slices.Contains(task.Files, path) })
-	if turn.Undecided && !task.Set && (!known || task.Vague) {
-		h.moveOn(turn)
+	inFilesOf := func(task Task) bool {
+		return slices.ContainsFunc(paths, func(path string) bool { return slices.Contains(task.Files, path) })
 	}
-	turn.Undecided = false
+	task := *h.workOf(turn.Session, "")
+	switch {
+	case task.Set:
+	case turn.Undecided && (task.Vague || !inFilesOf(task)):
+		h.moveOn(turn)
+	case slices.ContainsFunc(h.Tasks, func(t Task) bool { return t.ID == turn.Left && inFilesOf(t) }):
+		h.merge(task, turn.Left)
+	}
+	turn.Undecided, turn.Left = false, 0
 }
 
 // moveOn makes a turn's prompt the goal of its session.
@@ -114,12 +131,14 @@ func (h *Handoff) moveOn(turn *Turn) {
 	session.Task, session.Engaged, turn.Task = task.ID, true, task.ID
 }
 
-// lastReply returns what the agent last said before a turn, in the same session.
-func (h *Handoff) lastReply(turn *Turn) string {
+// saidOn returns a task's goal and the texts of its last few turns before this one.
+func (h *Handoff) saidOn(task *Task, turn *Turn) []string {
+	const turns = 4
+	said := []string{task.Goal.Text}
 	for _, earlier := range slices.Backward(h.Turns) {
-		if earlier.Session == turn.Session && earlier.Reply != "" {
-			return earlier.Reply
+		if earlier.Task == task.ID && !earlier.is(*turn) && len(said) < 2*turns {
+			said = append(said, earlier.Prompt, earlier.Reply)
 		}
 	}
-	return ""
+	return said
 }

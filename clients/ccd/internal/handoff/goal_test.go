@@ -25,7 +25,7 @@ func goalOf(h *Handoff, session string) string { return h.taskOf(session, "").Go
 func TestASessionWithATaskReplacesTheGoal(t *testing.T) {
 	for _, prompt := range []string{
 		"Add dark mode", "fix the login bug", "Añade un tema oscuro", "添加深色主题", "ログイン画面のバグを直して", "Добавь тёмную тему", "로그인 버그를 고쳐줘",
-		"Set up continuous integration", "/fix the crash on the settings page",
+		"Set up continuous integration", "T-104 implement v2", "/fix the crash on the settings page",
 		"Could you add a dark theme to the settings page, and remember the choice between visits?",
 		"Continue with billing now: send each customer a monthly invoice by email",
 	} {
@@ -74,6 +74,19 @@ func TestAnEditTellsWorkFromAnAside(t *testing.T) {
 		h.Apply(Edited("b", minute(1), []string{file}))
 		assert.Equal(t, want, goalOf(&h, "b"))
 	}
+}
+
+func TestAnEditOfTheSameFilesTakesAMoveBack(t *testing.T) {
+	var h Handoff
+	say(&h, "a", importer)
+	h.Apply(Edited("a", minute(0), []string{"csv.go"}))
+	const steer = "large spreadsheets exported from accounting software load very slowly"
+	assert.Equal(t, steer, say(&h, "a", steer))
+	require.NoError(t, h.AddNote(minute(1), "a", "It buffers."))
+	h.Apply(Edited("a", minute(2), []string{"csv.go"}))
+	assert.Equal(t, importer, goalOf(&h, "a"))
+	require.Len(t, h.Tasks, 1)
+	assert.Equal(t, h.Tasks[0].ID, h.Notes[0].Task)
 }
 
 func TestAGreetingStandsInUntilThereIsATask(t *testing.T) {

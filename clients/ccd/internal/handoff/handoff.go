@@ -29,8 +29,9 @@ const (
 
 // A Handoff is the state of the work. Its lists run from old to new.
 type Handoff struct {
-	Tasks     []Task    `json:"tasks,omitempty"`  // by their last turn
-	Branch    string    `json:"branch,omitempty"` // at the last turn
+	Tasks     []Task    `json:"tasks,omitempty"`     // by their last turn
+	LastTask  int       `json:"last_task,omitempty"` // the highest id so far
+	Branch    string    `json:"branch,omitempty"`    // at the last turn
 	Notes     []Note    `json:"notes,omitempty"`
 	Summaries []Note    `json:"summaries,omitempty"` // the harness's, one for a session
 	Turns     []Turn    `json:"turns,omitempty"`
@@ -101,7 +102,7 @@ func (h *Handoff) AddNote(at time.Time, session, text string) error {
 	if err == nil {
 		others := slices.DeleteFunc(h.Notes, func(n Note) bool { return n.Text == text })
 		h.Notes = push(others, Note{At: at, Text: text, Task: h.workOf(session, "").ID}, maxNotes)
-		h.changedBy("")
+		h.changedBy(session)
 	}
 	return err
 }

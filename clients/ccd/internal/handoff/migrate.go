@@ -16,16 +16,11 @@ func (old *handoffV1) migrate() {
 	if old.Goal.Text == "" && old.Empty() {
 		return
 	}
-	const id = 1
-	old.Tasks = []Task{{ID: id, Goal: old.Goal, Set: old.goalWasSet(), Branch: old.Branch}}
-	for i := range old.Notes {
-		old.Notes[i].Task = id
-	}
-	for i := range old.Turns {
-		old.Turns[i].Task = id
-	}
+	task := old.begin()
+	task.Goal, task.Set, task.Branch = old.Goal, old.goalWasSet(), old.Branch
+	old.remark(func(int) int { return task.ID })
 	for i, session := range old.Sessions {
-		old.Sessions[i].Task, old.Sessions[i].Engaged = id, session.FirstPrompt != ""
+		old.Sessions[i].Engaged = session.FirstPrompt != ""
 	}
 }
 

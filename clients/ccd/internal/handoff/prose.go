@@ -9,17 +9,29 @@ import (
 // proseOf returns the lines of a prompt that read as a person's, and the size of
 // the code and output that were pasted among them.
 func proseOf(prompt string) (prose string, pastedBytes int) {
-	var kept strings.Builder
+	// This much prose in a fence is a quoted brief, not a program's message.
+	const briefBytes = 400
+	if !strings.ContainsAny(prompt, "\n:") { // one line, which may name files and tickets
+		return prompt, 0
+	}
+	var kept, quoted strings.Builder
 	fenced := false
-	for line := range strings.Lines(shorten(withoutEditorContext(prompt), maxReadBytes)) {
-		fence := strings.HasPrefix(strings.TrimSpace(line), "```")
-		if fenced = fenced != fence; fence || fenced || isOutput(line) {
+	for line := range strings.Lines(shorten(prompt, maxReadBytes)) {
+		switch {
+		case strings.HasPrefix(strings.TrimSpace(line), "```"):
+			fenced = !fenced
+		case isOutput(line):
 			pastedBytes += len(line)
-		} else {
+		case fenced:
+			quoted.WriteString(line)
+		default:
 			kept.WriteString(line)
 		}
 	}
-	return kept.String(), pastedBytes
+	if quoted.Len() >= max(briefBytes, 2*pastedBytes) {
+		return kept.String() + quoted.String(), pastedBytes
+	}
+	return kept.String(), pastedBytes + quoted.Len()
 }
 
 // withoutEditorContext drops the blocks that an editor puts ahead of a prompt,

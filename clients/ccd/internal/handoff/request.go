@@ -16,13 +16,21 @@ type request struct {
 	stems       []string
 
 	resumes  bool // it has a word such as "continue"
+	reacts   bool // it opens as an answer does
 	question bool
-	command  bool // it is a slash command with arguments
+	command  bool // it is a slash command
 	pasted   bool // it is mostly output or code
 }
 
 // maxReadBytes bounds the work on a long text, whose start tells enough.
 const maxReadBytes = 4 << 10
+
+// minPastedBytes tells output from an answer such as "2".
+const minPastedBytes = 20
+
+// reactions open a prompt that answers the agent.
+const reactions = " actually also and but hmm hmmm it no so still that thats this wait well why yeah yep yes " +
+	"aber ja mais nein non oui pero sí también да но нет 不对 还是 但是 "
 
 // resumeMarks start the words that ask for earlier work to go on.
 const resumeMarks = "continu|carry on|go on |keep going|resume |proceed|left off|pick up|handoff|were we |" +
@@ -41,16 +49,20 @@ const denseFillers = "好的吧请請你您谢謝了是嗯啊吗嗎呢"
 
 func readRequest(prompt string) request {
 	var r request
-	if name, rest, _ := strings.Cut(strings.Replace(prompt, "\n", " ", 1), " "); isSlashCommand(name) {
-		prompt, r.command = rest, rest != ""
+	if name, args, _ := strings.Cut(strings.Replace(prompt, "\n", " ", 1), " "); isSlashCommand(name) {
+		if r.command = true; args == "" {
+			return r
+		}
+		prompt = strings.Join(strings.FieldsFunc(name, isSeparator), " ") + " " + args
 	}
 	prose, pastedBytes := proseOf(prompt)
 	prose = strings.ToLower(prose)
-	r.pasted = pastedBytes > len(prose)
-	last, _ := utf8.DecodeLastRuneInString(strings.TrimSpace(prose))
-	r.question = strings.ContainsRune("?？؟吗嗎呢", last) || strings.HasPrefix(prose, "¿")
+	r.pasted = pastedBytes > max(len(prose), minPastedBytes)
+	r.reacts = strings.HasPrefix(prompt, "<") // a harness's own message
+	r.question = asks(prose)
 	r.resumes = resumes(prose)
 	for word, weight := range wordsOf(prose) {
+		r.reacts = r.reacts || r.size == 0 && r.words < 2 && strings.Contains(reactions, " "+word+" ")
 		r.words += weight
 		if !strings.Contains(fillers, " "+word+" ") && !strings.ContainsAny(word, denseFillers) && strings.ContainsFunc(word, unicode.IsLetter) {
 			r.size += weight
@@ -63,6 +75,15 @@ func readRequest(prompt string) request {
 // isSlashCommand tells "/review" from "/etc/hosts".
 func isSlashCommand(word string) bool {
 	return strings.HasPrefix(word, "/") && !strings.ContainsAny(word[1:], "/.")
+}
+
+// asks knows a question by its mark, or by a few words where that is often left out.
+func asks(prose string) bool {
+	prose = strings.TrimSpace(prose)
+	last, _ := utf8.DecodeLastRuneInString(prose)
+	first, _, _ := strings.Cut(prose, " ")
+	return strings.ContainsRune("?？؟吗嗎呢", last) || strings.HasPrefix(prose, "¿") ||
+		slices.Contains([]string{"how", "what", "what's", "why", "which"}, first) || strings.Contains(prose, "什么")
 }
 
 func resumes(prose string) bool {

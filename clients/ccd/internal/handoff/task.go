@@ -1,6 +1,7 @@
 package handoff
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -69,18 +70,49 @@ func (h *Handoff) workOf(session, branch string) *Task {
 // begin adds a task. To make room it drops one that no session is on, if it can,
 // so that a busy session does not push out the task of one that waits.
 func (h *Handoff) begin() *Task {
-	id := 0
-	for _, task := range h.Tasks {
-		id = max(id, task.ID)
-	}
 	if len(h.Tasks) >= maxTasks {
 		oldest := max(0, slices.IndexFunc(h.Tasks[:maxTasks/2], func(t Task) bool {
 			return !slices.ContainsFunc(h.Sessions, func(s Session) bool { return s.Task == t.ID })
 		}))
 		h.Tasks = slices.Delete(h.Tasks, oldest, oldest+1)
 	}
-	h.Tasks = append(h.Tasks, Task{ID: id + 1})
+	h.LastTask++
+	h.Tasks = append(h.Tasks, Task{ID: h.LastTask})
 	return &h.Tasks[len(h.Tasks)-1]
+}
+
+// merge gives all that is marked with a task to another, and drops it.
+func (h *Handoff) merge(task Task, into int) {
+	if task.ID == into {
+		return
+	}
+	h.Tasks = slices.DeleteFunc(h.Tasks, func(t Task) bool { return t.ID == task.ID })
+	for i, kept := range h.Tasks {
+		if kept.ID == into {
+			h.Tasks[i].Failure = cmp.Or(task.Failure, kept.Failure)
+		}
+	}
+	h.remark(func(id int) int {
+		if id == task.ID {
+			return into
+		}
+		return id
+	})
+}
+
+// remark changes the task that each record is marked with.
+func (h *Handoff) remark(change func(id int) int) {
+	for _, notes := range [][]Note{h.Notes, h.Summaries} {
+		for i := range notes {
+			notes[i].Task = change(notes[i].Task)
+		}
+	}
+	for i := range h.Turns {
+		h.Turns[i].Task = change(h.Turns[i].Task)
+	}
+	for i := range h.Sessions {
+		h.Sessions[i].Task = change(h.Sessions[i].Task)
+	}
 }
 
 // SetGoal sets a goal that stays. It names the latest task if it is in that
