@@ -3,10 +3,7 @@ package gateway
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/machine"
@@ -33,6 +30,10 @@ func (o *observer) check(ctx context.Context, op *machine.Op) error {
 	if within := o.request.Within; within > 0 {
 		o.deadline = time.Now().Add(within)
 	}
+	idle, err := o.idle(ctx)
+	if err != nil {
+		return err
+	}
 	disturbed, err := o.runAndWatch(ctx, op)
 	if err != nil {
 		return err
@@ -50,7 +51,29 @@ func (o *observer) check(ctx context.Context, op *machine.Op) error {
 	if err := o.capture(ctx, op); err != nil {
 		return err
 	}
-	return o.judgeDiff(ctx, o.state.Frozen.Packet, op.Tree, op.Run.Results)
+	if err := o.judgeDiff(ctx, o.state.Frozen.Packet, op.Tree, op.Run.Results); err != nil {
+		return err
+	}
+	if i := o.notEmpty(); idle && i >= 0 && op.Run.Results[i].Verdict == machine.Pass {
+		op.Run.Results[i].Verdict, op.Run.Results[i].Detail = machine.Fail, "the diff is empty, but for what the checks changed"
+	}
+	return nil
+}
+
+// idle reports whether only the checks have changed the work tree, as by
+// updating a lock file.
+func (o *observer) idle(ctx context.Context) (bool, error) {
+	tree, changed, err := o.changes(ctx, o.state.Baseline)
+	if err != nil || len(o.gateway.work(o.state, changed)) == 0 {
+		return true, err
+	}
+	last, i := o.state.Checking, o.notEmpty()
+	return tree == last.Tree && i >= 0 && last.Run.Results[i].Verdict == machine.Fail, nil
+}
+
+// notEmpty returns the index of the predicate that the diff is not empty, or -1.
+func (o *observer) notEmpty() int {
+	return slices.IndexFunc(o.state.Frozen.Packet.Predicates, func(p packet.Predicate) bool { return p.Diff == packet.NotEmpty })
 }
 
 // runAndWatch runs the commands and notes what they make. It returns the other
@@ -76,111 +99,6 @@ func (o *observer) runAndWatch(ctx context.Context, op *machine.Op) ([]string, e
 	if err != nil {
 		return nil, err
 	}
-	o.noteGenerated(op, common(made, sinceBaseline))
+	o.noteGenerated(op, withoutSmallFolders(common(made, sinceBaseline)))
 	return o.gateway.work(o.state, changed), nil
-}
-
-// noteRewritten takes files that each run rewrites as generated, unless git
-// tracks them or the sprint began with them protected.
-func (o *observer) noteRewritten(ctx context.Context, op *machine.Op, paths []string) error {
-	baseline, err := o.view.Files(ctx, o.state.Baseline)
-	if err != nil {
-		return err
-	}
-	protected := slices.DeleteFunc(baseline, func(name string) bool { return !o.state.Frozen.Packet.Protect.Covers(name) })
-	kept := setOf(slices.Concat(protected, o.view.Tracked()))
-	o.noteGenerated(op, slices.DeleteFunc(paths, func(name string) bool { return kept[name] }))
-	return nil
-}
-
-// noteGenerated takes paths in which each folder comes before what it holds.
-func (o *observer) noteGenerated(op *machine.Op, paths []string) {
-	known := setOf(o.state.Checking.Generated)
-	for _, name := range paths {
-		if !known.holds(name) {
-			known[name] = true
-			op.Generated = append(op.Generated, name)
-			o.state.Checking.Generated = append(o.state.Checking.Generated, name)
-		}
-	}
-}
-
-// work returns the paths that count as someone's doing.
-func (g *Gateway) work(state machine.State, paths []string) []string {
-	paths = slices.Clone(paths)
-	if state.Frozen.Packet.Short() {
-		// These appear when the agent runs the tests, or a person opens a folder.
-		caches := packet.Boundary{"**/__pycache__", "**/.DS_Store"}
-		generated := setOf(state.Checking.Generated)
-		paths = slices.DeleteFunc(paths, func(name string) bool { return generated.holds(name) || caches.Covers(name) })
-	}
-	return g.withoutWorkTrees(paths)
-}
-
-// judgeDiff gives each predicate on the diff its result. The evidence is the
-// paths that it judged.
-func (o *observer) judgeDiff(ctx context.Context, p *packet.Packet, tree string, results []machine.Result) error {
-	changed, err := o.view.Changed(ctx, o.state.Baseline, tree)
-	if err != nil {
-		return err
-	}
-	changed = o.gateway.work(o.state, changed)
-	evidence, err := o.keep(fmt.Appendf(nil, "Changed from tree %s to %s: %q\n", o.state.Baseline, tree, changed))
-	if err != nil {
-		return err
-	}
-	for i, predicate := range p.Predicates {
-		if predicate.Diff != "" {
-			results[i].Verdict, results[i].Detail = judgePaths(predicate.Diff, o.state.Frozen, changed)
-			results[i].Evidence = evidence
-		}
-	}
-	return nil
-}
-
-func judgePaths(rule packet.DiffRule, frozen machine.Frozen, changed []string) (machine.Verdict, string) {
-	var breaches []string
-	var where string
-	switch rule {
-	case packet.NotEmpty:
-		if len(changed) == 0 {
-			return machine.Fail, "the diff is empty"
-		}
-		return machine.Pass, fmt.Sprintf("paths changed: %d", len(changed))
-	case packet.KeepsProtected:
-		where = "in the protected paths"
-		breaches = slices.DeleteFunc(slices.Clone(changed), func(name string) bool { return !frozen.Packet.Protect.Covers(name) })
-	case packet.KeepsBoundary:
-		where, breaches = "outside the write boundary", frozen.Outside(changed)
-	}
-	if len(breaches) > 0 {
-		return machine.Fail, fmt.Sprintf("changed %s: %s", where, strings.Join(machine.Abridge(breaches), ", "))
-	}
-	return machine.Pass, "no change " + where
-}
-
-type pathSet map[string]bool
-
-func setOf(paths []string) pathSet {
-	set := make(pathSet, len(paths))
-	for _, name := range paths {
-		set[name] = true
-	}
-	return set
-}
-
-// holds reports whether the set has a path, or a folder above it.
-func (s pathSet) holds(name string) bool {
-	for ; name != "."; name = path.Dir(name) {
-		if s[name] {
-			return true
-		}
-	}
-	return false
-}
-
-// common returns the paths of a that b has too.
-func common(a, b []string) []string {
-	inB := setOf(b)
-	return slices.DeleteFunc(slices.Clone(a), func(name string) bool { return !inB[name] })
 }

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"time"
@@ -73,7 +74,7 @@ func (o *observer) readPacket(ctx context.Context, op *machine.Op) (err error) {
 		return nil
 	}
 	// A new baseline must not lean on the objects of an earlier sprint.
-	o.state = machine.State{}
+	o.state = machine.State{Frozen: machine.Frozen{Packet: op.Packet}}
 	if err := o.readTree(ctx, op); err != nil {
 		return err
 	}
@@ -100,6 +101,12 @@ func (o *observer) tree(ctx context.Context) (string, error) {
 		if o.view, err = worktree.Open(ctx, o.gateway.Root, o.scratch, objects); err != nil {
 			return "", err
 		}
+		// The first release took other packets' baselines without what submodules hold.
+		if p := o.state.Frozen.Packet; p == nil || p.Short() {
+			if err := o.view.EnterSubmodules(ctx); err != nil {
+				return "", err
+			}
+		}
 	}
 	return o.view.Tree(ctx)
 }
@@ -108,6 +115,9 @@ func (o *observer) tree(ctx context.Context) (string, error) {
 func (o *observer) changes(ctx context.Context, since string) (tree string, paths []string, err error) {
 	if tree, err = o.tree(ctx); err == nil {
 		paths, err = o.view.Changed(ctx, since, tree)
+	}
+	if err != nil && tree != "" && o.view.Lacks(ctx, since) {
+		err = fmt.Errorf("git has pruned the sprint's baseline, so the work cannot be judged; run `lifeloop-sprint abandon`: %w", err)
 	}
 	return tree, paths, err
 }

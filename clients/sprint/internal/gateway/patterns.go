@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -48,6 +49,9 @@ func (g *Gateway) Patterns(dir string, typed, files []string) (packet.Boundary, 
 			names = fromRoot
 		}
 		for _, name := range names {
+			if _, err := path.Match(name, ""); err != nil && (packet.Boundary{name}).CoversAny(files) {
+				name = strings.ReplaceAll(name, "[", "[[]") // a real name, which is no pattern
+			}
 			if excluded {
 				name = "!" + name
 			}

@@ -104,8 +104,11 @@ func (o *observer) runCommands(ctx context.Context, op *machine.Op, p *packet.Pa
 			return fmt.Errorf("stopped during the predicate %s, and recorded nothing: %w", predicate.ID, context.Cause(ctx))
 		}
 		result.Verdict, result.Detail = judge(predicate, output, code, failure)
-		if errors.Is(failure, shell.ErrTimeout) && timeout < predicate.Timeout() {
+		switch timedOut := errors.Is(failure, shell.ErrTimeout); {
+		case timedOut && timeout < predicate.Timeout():
 			result.Detail, op.Slow = Waits, append(op.Slow, predicate.ID)
+		case !timedOut && op.Kind == machine.Check && result.Verdict == machine.Inconclusive:
+			result.Verdict = machine.Fail // a crash or a missing program is for the agent to mend
 		}
 		var err error
 		if result.Evidence, err = o.keep(output); err != nil {

@@ -35,7 +35,7 @@ func RunText(g *gateway.Gateway, s machine.State, run machine.Run) string {
 		}
 	}
 	if len(run.Disturbed) > 0 {
-		out.row("Disturbed", "these changed during the run; have git ignore them if they are build output: "+strings.Join(run.Disturbed, ", "))
+		out.row("Disturbed", "these changed during the run; if they are build output, have git ignore them, and `git rm --cached` any that it tracks: "+strings.Join(run.Disturbed, ", "))
 	}
 	return out.String()
 }

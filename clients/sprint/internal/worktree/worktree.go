@@ -22,34 +22,46 @@ type View struct {
 	scratch string
 	env     []string
 	tracked []string
+
+	objects, baselineObjects string
+	submodules               map[string]*View
 }
 
 // Open prepares to read the work tree at root. New objects go to the objects
 // folder under scratch; baselineObjects is such a folder from an earlier View.
 func Open(ctx context.Context, root, scratch, baselineObjects string) (*View, error) {
-	v := &View{root: root, scratch: scratch}
+	v := &View{root: root, scratch: scratch, objects: filepath.Join(scratch, "objects"), baselineObjects: baselineObjects}
+	return v, v.open(ctx)
+}
+
+func (v *View) open(ctx context.Context) error {
 	paths, err := v.output(ctx, "", "rev-parse", "--path-format=absolute", "--git-path", "index", "--git-path", "objects")
 	if err != nil {
-		return nil, fmt.Errorf("a sprint needs a git work tree at %s: %w", root, err)
+		return fmt.Errorf("a sprint needs a git work tree at %s: %w", v.root, err)
 	}
 	index, objects, _ := strings.Cut(strings.TrimSuffix(paths, "\n"), "\n")
 	alternates := quote(objects)
-	if _, err := os.Stat(baselineObjects); err == nil {
-		alternates += string(os.PathListSeparator) + quote(baselineObjects)
+	if _, err := os.Stat(v.baselineObjects); err == nil {
+		alternates += string(os.PathListSeparator) + quote(v.baselineObjects)
 	}
 	v.env = []string{
-		"GIT_INDEX_FILE=" + filepath.Join(scratch, "index"),
+		"GIT_INDEX_FILE=" + filepath.Join(v.scratch, "index"),
 		"GIT_OBJECT_DIRECTORY=" + v.Objects(),
 		"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + alternates,
 	}
-	if err := errors.Join(os.MkdirAll(v.Objects(), 0o700), copyIndex(index, filepath.Join(scratch, "index"))); err != nil {
-		return nil, err
+	if err := errors.Join(os.MkdirAll(v.Objects(), 0o700), copyIndex(index, filepath.Join(v.scratch, "index"))); err != nil {
+		return err
 	}
-	return v, v.revealHidden(ctx)
+	return v.revealHidden(ctx)
 }
 
 // Objects returns the folder of the objects that the repository does not have.
-func (v *View) Objects() string { return filepath.Join(v.scratch, "objects") }
+func (v *View) Objects() string { return v.objects }
+
+func (v *View) has(name string) bool {
+	_, err := os.Lstat(filepath.Join(v.root, name))
+	return err == nil
+}
 
 // quote protects a path that holds the list separator.
 func quote(path string) string {
@@ -84,7 +96,7 @@ func (v *View) revealHidden(ctx context.Context) error {
 		v.tracked = append(v.tracked, name)
 		switch tag {
 		case "S", "s":
-			if _, err := os.Lstat(filepath.Join(v.root, name)); err != nil {
+			if !v.has(name) {
 				continue // left out by a sparse checkout, not deleted
 			}
 			fallthrough
@@ -107,7 +119,12 @@ func (v *View) revealHidden(ctx context.Context) error {
 // and untracked files with their modes, but none that git ignores.
 func (v *View) Tree(ctx context.Context) (string, error) {
 	if _, err := v.output(ctx, "", "add", "--all", "--sparse"); err != nil {
-		return "", err
+		return "", fmt.Errorf("cannot read all of %s; mend or remove the path that git names, or list it in .git/info/exclude: %w", v.root, err)
+	}
+	for name, inner := range v.submodules {
+		if err := v.stageSubmodule(ctx, name, inner); err != nil {
+			return "", err
+		}
 	}
 	return v.writeTree(ctx)
 }
@@ -133,21 +150,24 @@ func (v *View) Changed(ctx context.Context, from, to string) ([]string, error) {
 	if from == to {
 		return nil, nil
 	}
-	names, err := v.output(ctx, "", "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", from, to)
-	return splitNUL(names), err
+	return v.list(ctx, []string{"diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none"}, from, to)
 }
 
 // Added returns the files and folders that only the second tree has, each
 // folder before what it holds.
 func (v *View) Added(ctx context.Context, from, to string) ([]string, error) {
-	names, err := v.output(ctx, "", "diff-tree", "-r", "-t", "-z", "--name-only", "--no-renames", "--diff-filter=A", from, to)
-	return splitNUL(names), err
+	return v.list(ctx, []string{"diff-tree", "-r", "-t", "-z", "--name-only", "--no-renames", "--diff-filter=A"}, from, to)
+}
+
+// Lacks reports whether git no longer has a tree.
+func (v *View) Lacks(ctx context.Context, tree string) bool {
+	_, err := v.output(ctx, "", "ls-tree", "-r", "-d", tree)
+	return err != nil && ctx.Err() == nil
 }
 
 // Files returns the files of a tree.
 func (v *View) Files(ctx context.Context, tree string) ([]string, error) {
-	names, err := v.output(ctx, "", "ls-tree", "-r", "-z", "--name-only", tree)
-	return splitNUL(names), err
+	return v.list(ctx, []string{"ls-tree", "-r", "-z", "--name-only"}, tree)
 }
 
 // Tracked returns the files in the user's index.
