@@ -31,7 +31,7 @@ func fixity(s *stage) {
 	s.heading("2. Fixity: a correction made twice in Codex opens the next Claude session")
 	s.attach(s.run("lifeloop-fixity", "profile"))
 	s.open("codex")
-	s.play(beat{step: "start", prompt: "No, use pnpm, not npm."})
+	s.play(beat{step: "start", prompt: "No, use pnpm, not npm.", quiet: true})
 	s.play(beat{step: "resume", prompt: "Stop using npm!", quiet: true})
 	s.open("claude")
 	s.play(beat{step: "start", caption: "A new session starts.", want: "use pnpm, not npm (2 times"})
