@@ -115,6 +115,18 @@ func TestCarryOnMeansTheTaskOfTheBranch(t *testing.T) {
 	assert.Equal(t, importer, say(&h, "c", "carry on"))
 }
 
+func TestABusySessionDoesNotPushOutAParallelOne(t *testing.T) {
+	var h Handoff
+	exchange(&h, "a", importer, "A-REPLY")
+	require.NoError(t, h.AddNote(minute(0), "a", "A-NOTE"))
+	for i := range 20 {
+		exchange(&h, "b", fmt.Sprint("Add a dark theme, part ", i), plan(200))
+		require.NoError(t, h.AddNote(minute(i), "b", fmt.Sprint("note ", i)))
+	}
+	text, _ := h.Render("a", worktree.Status{}, 9000)
+	assert.Regexp(t, `(?s)Goal:\n[^\n]*importer.*Notes, oldest first:\n[^\n]*A-NOTE.*A-REPLY`, text)
+}
+
 func TestEachTaskKeepsItsOwn(t *testing.T) {
 	var h Handoff
 	say(&h, "a", importer)

@@ -22,7 +22,8 @@ const (
 	maxSetGoalBytes = 500
 	maxOpeningBytes = 500
 	maxTextBytes    = contract.MaxTextBytes
-	maxNotes        = 4
+	maxTaskNotes    = 4
+	maxNotes        = 12
 	maxSummaries    = 3
 	maxSessions     = 16
 )
@@ -99,12 +100,24 @@ func (h *Handoff) sessionIndex(key string) int {
 // with the same text is replaced.
 func (h *Handoff) AddNote(at time.Time, session, text string) error {
 	text, err := whole("note", text, MaxNoteBytes)
-	if err == nil {
-		others := slices.DeleteFunc(h.Notes, func(n Note) bool { return n.Text == text })
-		h.Notes = push(others, Note{At: at, Text: text, Task: h.workOf(session, "").ID}, maxNotes)
-		h.changedBy(session)
+	if err != nil {
+		return err
 	}
-	return err
+	task := h.workOf(session, "").ID
+	h.Notes = append(slices.DeleteFunc(h.Notes, func(n Note) bool { return n.Text == text }), Note{At: at, Text: text, Task: task})
+	// A task's new note pushes out its own old one before another task's.
+	count := 0
+	for i, note := range slices.Backward(h.Notes) {
+		if note.Task != task {
+			continue
+		}
+		if count++; count > maxTaskNotes {
+			h.Notes = slices.Delete(h.Notes, i, i+1)
+		}
+	}
+	h.Notes = h.Notes[max(0, len(h.Notes)-maxNotes):]
+	h.changedBy(session)
+	return nil
 }
 
 // AddSummary keeps the harness's summary of a session, in place of its last one.

@@ -41,6 +41,10 @@ type Store struct{ dir string }
 func Open(tree string) (*Store, error) {
 	dir, err := clientkit.ExpiringDir(ClientID, tree)
 	if err != nil {
+		// A folder that cannot be marked may still be read, and a write reports the fault.
+		dir, err = clientkit.Dir(ClientID, tree)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return &Store{dir}, nil

@@ -13,7 +13,6 @@ const (
 	maxCommands     = 5
 	maxCommandBytes = 1000
 	maxOutputBytes  = 1000
-	maxSteps        = 16
 )
 
 // A Run is a shell command that has ended.
@@ -63,32 +62,6 @@ func failed(tool *contract.Tool) bool {
 	const lastLines = 5
 	lines := strings.Split(strings.TrimSpace(ending(tool.Output, maxOutputBytes)), "\n")
 	return slices.ContainsFunc(lines[max(0, len(lines)-lastLines):], reportsError)
-}
-
-// stepsOf leaves out what an agent varies between runs of one command: the
-// folder, redirections and filters. It also leaves out the commands that only
-// look, whose failure is an answer and not a fault.
-func stepsOf(command string) []string {
-	var steps []string
-	for line := range strings.Lines(strings.NewReplacer("\\\n", " ", "&&", "\n", "||", "\n", ";", "\n").Replace(command)) {
-		line, _, _ = strings.Cut(line, "|")
-		words := strings.Fields(line)
-		if i := slices.IndexFunc(words, func(word string) bool { return strings.HasPrefix(strings.TrimLeft(word, "12&"), ">") }); i >= 0 {
-			words = words[:i]
-		}
-		if len(words) > 0 && len(steps) < maxSteps && !onlyLooks(words) {
-			steps = append(steps, contract.Digest(strings.Join(words, " "))[len("sha256:"):][:8])
-		}
-	}
-	return steps
-}
-
-func onlyLooks(words []string) bool {
-	if words[0] == "git" && len(words) > 1 {
-		return strings.Contains(" diff grep log show status ", " "+words[1]+" ")
-	}
-	return strings.HasPrefix(words[0], "#") ||
-		strings.Contains(" [ awk cat cd command diff echo find grep head ls nl pwd rg sed sleep stat tail test true type wc which ", " "+words[0]+" ")
 }
 
 func (h *Handoff) applyEdit(entry Entry) {

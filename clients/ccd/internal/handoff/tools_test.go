@@ -37,6 +37,20 @@ func TestTheLastFailingCommand(t *testing.T) {
 	}
 }
 
+func TestCommandsThatAreTheSame(t *testing.T) {
+	for command, same := range map[string]string{
+		"git commit -m \"Add the parser\n\nIt reads; it's fast\"": "git commit --no-verify",
+		"cat > a.py <<'EOF'\nprint('it\nEOF\npytest -q":           "pytest -q",
+		"make \\\n  test > log || echo 'no | luck'":               "make test",
+		"grep -E 'a|b' log; make | tee log\nmake lint":            "make && make lint",
+		"make it's": "make  it's",
+	} {
+		assert.NotEmpty(t, stepsOf(same))
+		assert.Equal(t, stepsOf(same), stepsOf(command), command)
+	}
+	assert.NotEqual(t, stepsOf("go test -run 'A|B'"), stepsOf("go test -run 'A|C'"))
+}
+
 func TestAFailureKeepsTheEndOfItsOutputAndNoSecret(t *testing.T) {
 	run := Ran("s", minute(0), &contract.Tool{
 		Command: "API_KEY=hunter2 make", Failed: new(true), Output: strings.Repeat("building\n", 500) + "refused password=hunter2",
