@@ -155,6 +155,9 @@ func (c *call) apply(store *memory.Store) (said answer, err error) {
 	if !c.tells() && !c.startsContext() {
 		return said, nil
 	}
+	if err := c.noteOldProfile(store, &said); err != nil {
+		return answer{}, err
+	}
 	var before memory.Session
 	if c.tracked() {
 		if before, err = store.Session(c.sessionKey()); err != nil {

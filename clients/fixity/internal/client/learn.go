@@ -77,27 +77,10 @@ func (c *call) follow(log turn.Log) error {
 		return errors.Join(log.End(), log.See(c.facts.Prompt, c.facts.PromptTruncated))
 	case ends:
 		log.Sweep()
+		c.readTranscript()
 		if !c.facts.ReplyTruncated && cmp.Or(c.facts.Outcome, contract.OutcomeCompleted) == contract.OutcomeCompleted {
 			return c.readReply(log)
 		}
 	}
 	return nil
-}
-
-// readTool looks for a fix. A command whose end the harness does not tell is
-// neither a failure nor a success.
-func (c *call) readTool(log turn.Log, tool *contract.Tool) error {
-	isShell := tool.Kind == contract.ToolShell
-	if tool.Kind == contract.ToolEdit || isShell && (tool.Failed == nil || c.inSubagent()) {
-		return log.Changed()
-	}
-	if !isShell {
-		return nil
-	}
-	fix, err := log.Ran(tool.Command, *tool.Failed, c.now)
-	if fix != nil {
-		seen := c.occurrence(sourceTool, "", "") // a session counts once
-		c.findings = append(c.findings, func(store *memory.Store, _ *answer) error { return store.Retried(*fix, seen) })
-	}
-	return err
 }

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -180,4 +181,39 @@ func TestTellsWhatItCanReadWhenItCannotWrite(t *testing.T) {
 	assert.Equal(t, contract.StatusDegraded, response.Status)
 	assert.Equal(t, "state_unwritable", response.Warnings[0].Code)
 	assert.Contains(t, *response.ClientPayloads[0].Body, "Keep answers short")
+}
+
+func TestAnOldProfileIsToldHowToUpgrade(t *testing.T) {
+	p := newProject(t)
+	prompt := func(session string) string {
+		return p.hear(kindNotice, p.envelope(session, contract.EventFrameOpening, contract.Facts{Prompt: "Hello."}))
+	}
+	assert.Contains(t, prompt("a"), "lifeloop-fixity profile")
+	assert.Empty(t, prompt("a")+prompt("b"))
+	p.now = p.now.Add(remindAfter)
+	assert.NotEmpty(t, prompt("c"))
+	p.now, p.wire = p.now.Add(remindAfter), contract.WireV04
+	assert.Empty(t, prompt("d"))
+}
+
+func TestCodexTeachesFixesThroughItsLog(t *testing.T) {
+	const (
+		prompt = `{"type":"event_msg","payload":{"type":"user_message","message":"Test it."}}` + "\n"
+		ran    = `{"type":"event_msg","payload":{"type":"exec_command_end","command":["bash","-lc",%q],"exit_code":%d}}` + "\n"
+	)
+	p := newTaughtProject(t)
+	end := func(session, log string) {
+		path := filepath.Join(t.TempDir(), "rollout.jsonl")
+		require.NoError(t, os.WriteFile(path, []byte(log), 0o600))
+		envelope := p.envelope(session, contract.EventFrameEnded, contract.Facts{TranscriptPath: path})
+		envelope.Request.AdapterID = "codex"
+		p.send(envelope)
+	}
+	mended := prompt + fmt.Sprintf(ran, "pytest -q", 127) + fmt.Sprintf(ran, "uv run pytest -q", 0)
+	end("a", mended)
+	end("a", mended+mended)
+	end("an earlier turn", mended+prompt)
+	assert.Empty(t, p.fresh())
+	end("b", mended+`{"type":"ev`)
+	assert.Contains(t, p.fresh(), "`uv run pytest -q` worked (2 times")
 }

@@ -20,46 +20,6 @@ type claudeRecord struct {
 	} `json:"message"`
 }
 
-// A block is one part of a message.
-type block struct {
-	Type  string `json:"type"`
-	Text  string `json:"text"`
-	ID    string `json:"id"`
-	Name  string `json:"name"`
-	Input struct {
-		Command    string `json:"command"`
-		Background bool   `json:"run_in_background"`
-	} `json:"input"`
-	ToolUseID string `json:"tool_use_id"`
-	IsError   bool   `json:"is_error"`
-	Content   blocks `json:"content"`
-}
-
-// blocks is a message's content, where a bare string is one block of text.
-type blocks []block
-
-func (b *blocks) UnmarshalJSON(data []byte) error {
-	var text string
-	if json.Unmarshal(data, &text) == nil {
-		*b = blocks{{Type: "text", Text: text}}
-		return nil
-	}
-	_ = json.Unmarshal(data, (*[]block)(b)) // a field of another shape stays empty
-	return nil
-}
-
-// typed returns the text that the user wrote. The harnesses put their own in tags or brackets.
-func (b blocks) typed() string {
-	var parts []string
-	for _, block := range b {
-		text := strings.TrimSpace(block.Text)
-		if text != "" && !strings.HasPrefix(text, "<") && !strings.HasPrefix(text, "[Request interrupted") {
-			parts = append(parts, text)
-		}
-	}
-	return strings.Join(parts, "\n")
-}
-
 func newClaudeParser() parser {
 	commands := map[string]string{} // of the calls that wait for their result
 	return func(line []byte) record {

@@ -117,15 +117,19 @@ func (f *Findings) Candidates() []memory.Signal {
 // promise is how likely the user is to want a finding.
 func (f *finding) promise() int {
 	switch f.hint {
+	case notice.Lasting:
+		return 8 * f.Count
 	case notice.Worded:
-		return 3 * f.Count
+		return 4 * f.Count
+	case notice.Possible:
+		return 2*f.Count - 1
 	case notice.Pasted:
 		return memory.Threshold
 	default:
-		return f.Count
+		return f.Count - 1
 	}
 }
 
 func byPromise(a, b *finding) int {
-	return cmp.Or(cmp.Compare(b.promise(), a.promise()), cmp.Compare(a.hint, b.hint), cmp.Compare(b.Last, a.Last), strings.Compare(a.ID, b.ID))
+	return cmp.Or(cmp.Compare(b.promise(), a.promise()), cmp.Compare(b.hint, a.hint), cmp.Compare(b.Last, a.Last), strings.Compare(a.ID, b.ID))
 }

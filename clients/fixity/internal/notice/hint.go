@@ -4,15 +4,28 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 const (
-	// cues mark a sentence that may state a rule, or complain that one was broken.
-	cues = "always|never|from now on|going forward|in future|in the future|every time|each time|whenever you|remember to|do not forget|" +
-		"instead of|rather than|i prefer|we prefer|we use|i told you|you keep|you forgot|why did you|why are you|why do you|" +
-		"siempre|nunca|no uses|en vez de|en lugar de|sempre|não use|ao invés de|em vez de|toujours|jamais|immer|niemals|statt|всегда|никогда|вместо"
-	openingCues  = "do not|stop|avoid|use|only use|prefer|keep|make sure to|without|sin|sem|не"
-	unspacedCues = "不要|总是|始终|每次|以后|禁止|务必|请用|常に|必ず|しないで|今後|항상|절대|앞으로|하지 마"
+	// lastingCues say that a wish outlasts its task.
+	lastingCues = "from now on|going forward|every time you|each time you|whenever you|remember to|do not forget|you always|you never|should always|must always|must never|" +
+		"i prefer|we prefer|we use|we always|we never|i told you|you keep|you forgot|siempre|nunca|no uses|sempre|não use|toujours|jamais|niemals|всегда|никогда"
+	unspacedLastingCues = "总是|始终|以后|禁止|务必|常に|必ず|今後|항상|절대|앞으로"
+	// The other cues word a rule and a one-off step alike, so the subject must tell them apart.
+	cues        = "instead of|rather than|why did you|why are you|why do you"
+	openingCues = "do not|no|stop|avoid|use|only use|prefer|keep|make sure to|without"
+	// habits are subjects that belong to a way of working, and not to one feature.
+	habits = "commit|commits|branch|push|pr|test|tests|lint|linter|changelog|comments|emoji|emojis|answers|replies|responses|ask|" +
+		"hardcode|hardcoded|env|migrations|dependencies|types|agents.md|claude.md"
+	// No subjects are known in these languages, so their cues count alone.
+	foreignCues        = "en vez de|en lugar de|ao invés de|em vez de|immer|statt|вместо"
+	foreignOpeningCues = "sin|sem|не"
+	unspacedCues       = "不要|每次|请用|しないで|하지 마"
+	// passing words tie a sentence to its moment, or only suppose.
+	passing = "right now|for now|this time|yet|anything else|if we use"
+	// maxWorded bounds a rule's words. A longer sentence is an explanation.
+	maxWorded = 25
 	// chatter is what a user says to move a task along.
 	chatter list = " ye yes yeah yep ok oka okay go ahead continu proc proce fix done thank good great look pleas let tr try work still error next doe can what now commit chang push "
 )
@@ -22,12 +35,16 @@ type Hint int
 
 // The hints, weakest first.
 const (
-	// Plain is a typed sentence, which matters only if it recurs.
+	// Plain is a typed sentence, which matters only if it recurs often.
 	Plain Hint = iota
 	// Pasted is worded as a rule, in a plan or a template, where recurring means nothing.
 	Pasted
-	// Worded is typed, and worded as a rule or a complaint.
+	// Possible has a rule's wording or a rule's subject, and matters if it recurs.
+	Possible
+	// Worded has both.
 	Worded
+	// Lasting says that it holds for later tasks, or chooses a tool.
+	Lasting
 )
 
 // Instructions yields the parts of a prompt that may be instructions. It favours
@@ -39,8 +56,7 @@ func Instructions(prompt string) iter.Seq2[string, Hint] {
 				if len(sentence) > maxText || strings.HasSuffix(sentence, ":") {
 					continue
 				}
-				parts, hint := hintIn(sentence, len(prompt) <= maxTyped)
-				for _, part := range parts {
+				for part, hint := range hintsIn(sentence, len(prompt) <= maxTyped) {
 					if saysSomething(part) && !yield(strings.Trim(part, ".,; "), hint) {
 						return
 					}
@@ -50,25 +66,44 @@ func Instructions(prompt string) iter.Seq2[string, Hint] {
 	}
 }
 
-func hintIn(sentence string, typed bool) (parts []string, hint Hint) {
-	w := split(sentence)
-	switch {
-	case !typed && w.skip("you|must|should").starts("always|never|from now on"):
-		return []string{sentence}, Pasted
-	case !typed:
-		return nil, Plain
-	case w.contains(cues) || w.skip("please|also|and|but|ok|no|just").starts(openingCues) || w.starts("no") && len(w) <= 4 || containsAny(sentence, unspacedCues):
-		return []string{sentence}, Worded
-	case strings.HasSuffix(sentence, "?"):
-		return nil, Plain
+// hintsIn yields a sentence, or else each of its clauses, with its hint.
+func hintsIn(sentence string, typed bool) iter.Seq2[string, Hint] {
+	return func(yield func(string, Hint) bool) {
+		w := split(sentence)
+		opening := w.skip("please|also|and|but|ok|just|you|must|should")
+		commands := opening.starts("always|never|from now on")
+		worded := w.contains(cues) || opening.starts(openingCues)
+		switch {
+		case !typed:
+			if commands {
+				yield(sentence, Pasted)
+			}
+		case w.contains(passing), len(w) > maxWorded && (worded || w.contains(lastingCues)) && !commands:
+		case strings.HasSuffix(sentence, "?") && !opening.starts("why"):
+		case commands || w.contains(lastingCues) || containsAny(sentence, unspacedLastingCues) || Corrections(sentence) != nil:
+			yield(sentence, Lasting)
+		case worded && w.contains(habits) || w.contains(foreignCues) || opening.starts(foreignOpeningCues) || containsAny(sentence, unspacedCues):
+			yield(sentence, Worded)
+		case worded:
+			yield(sentence, Possible)
+		case !strings.HasSuffix(sentence, "?"):
+			// A standing wish often rides on a request that differs each time.
+			for clause := range strings.SplitSeq(strings.NewReplacer("，", ", ", " and ", ", ").Replace(sentence), ", ") {
+				hint := Plain
+				if split(clause).contains(habits) {
+					hint = Possible
+				}
+				if !yield(clause, hint) {
+					return
+				}
+			}
+		}
 	}
-	// A standing wish often rides on a request that differs each time.
-	return strings.Split(strings.NewReplacer("，", ", ", " and ", ", ").Replace(sentence), ", "), Plain
 }
 
 func saysSomething(sentence string) bool {
 	tokens := slices.Collect(Tokens(sentence))
-	return len(tokens) > 1 && slices.ContainsFunc(tokens, func(token string) bool {
+	return len(tokens) > 1 && utf8.RuneCountInString(sentence) > 3 && !strings.HasPrefix(sentence, "@") && slices.ContainsFunc(tokens, func(token string) bool {
 		term := Term(token)
 		return term != "" && !isNumber(term) && !chatter.has(term)
 	})
