@@ -69,7 +69,7 @@ func Handle(envelope *contract.DispatchEnvelope, now time.Time) (*contract.Callb
 	if err := c.follow(turn.Open(dir, c.sessionKey())); err != nil {
 		c.cannotSave(err)
 	}
-	if len(c.findings) == 0 && !c.tells() && !c.startsContext() {
+	if len(c.findings) == 0 && !c.tells() && !c.startsContext() && !c.notifiesOutdated() {
 		return c.response(answer{}), nil
 	}
 	said, err := c.consult(dir)
@@ -152,11 +152,13 @@ func (c *call) apply(store *memory.Store) (said answer, err error) {
 			return answer{}, err
 		}
 	}
+	if c.notifiesOutdated() {
+		if err := c.remind(store, func(line string) bool { said.notify("outdated", line); return true }); err != nil {
+			return answer{}, err
+		}
+	}
 	if !c.tells() && !c.startsContext() {
 		return said, nil
-	}
-	if err := c.noteOldProfile(store, &said); err != nil {
-		return answer{}, err
 	}
 	var before memory.Session
 	if c.tracked() {
@@ -199,6 +201,10 @@ func (c *call) startsContext() bool {
 
 func (c *call) opensFrame() bool {
 	return c.request.Event == contract.EventFrameOpening || c.request.Event == contract.EventFrameOpened
+}
+
+func (c *call) endsFrame() bool {
+	return c.request.Event == contract.EventFrameEnding || c.request.Event == contract.EventFrameEnded
 }
 
 func (c *call) inSubagent() bool {

@@ -63,7 +63,6 @@ func (c *call) follow(log turn.Log) error {
 	if !c.takesLessons() {
 		return nil
 	}
-	ends := c.request.Event == contract.EventFrameEnding || c.request.Event == contract.EventFrameEnded
 	switch {
 	case c.request.Event == contract.EventToolCalled && c.facts.Tool != nil:
 		return errors.Join(log.See(c.facts.Tool.Output, c.facts.Tool.OutputTruncated), c.readTool(log, c.facts.Tool))
@@ -75,7 +74,7 @@ func (c *call) follow(log turn.Log) error {
 		return log.Continue(c.frameID(), c.facts.Prompt)
 	case c.opensFrame():
 		return errors.Join(log.End(), log.See(c.facts.Prompt, c.facts.PromptTruncated))
-	case ends:
+	case c.endsFrame():
 		log.Sweep()
 		c.readTranscript()
 		if !c.facts.ReplyTruncated && cmp.Or(c.facts.Outcome, contract.OutcomeCompleted) == contract.OutcomeCompleted {

@@ -37,7 +37,7 @@ func TestTheInstructionIsGivenOncePerContext(t *testing.T) {
 
 	p.wire = contract.WireV02
 	assert.False(t, given(contract.EventSessionStarted, contract.SourceStartup))
-	assert.Empty(t, p.teach("a", "keep the answers short", "Keep answers short"))
+	p.teach("a", "keep the answers short", "Keep answers short")
 	assert.Empty(t, p.signals())
 }
 
@@ -185,15 +185,21 @@ func TestTellsWhatItCanReadWhenItCannotWrite(t *testing.T) {
 
 func TestAnOldProfileIsToldHowToUpgrade(t *testing.T) {
 	p := newProject(t)
-	prompt := func(session string) string {
-		return p.hear(kindNotice, p.envelope(session, contract.EventFrameOpening, contract.Facts{Prompt: "Hello."}))
-	}
-	assert.Contains(t, prompt("a"), "lifeloop-fixity profile")
-	assert.Empty(t, prompt("a")+prompt("b"))
+	assert.Contains(t, p.reply("a", "Done."), "lifeloop-fixity profile")
+	assert.Empty(t, p.reply("a", "Done.")+p.reply("b", "Done."))
 	p.now = p.now.Add(remindAfter)
-	assert.NotEmpty(t, prompt("c"))
+	assert.NotEmpty(t, p.reply("c", "Done."))
+
+	withoutNotices := func() string {
+		envelope := p.envelope("d", contract.EventFrameOpening, contract.Facts{Prompt: "Hello."})
+		envelope.Request.AdapterID = "copilot"
+		return p.send(envelope)
+	}
+	assert.Regexp(t, "Pass this on.*lifeloop-fixity profile", withoutNotices())
+	assert.Empty(t, withoutNotices())
+
 	p.now, p.wire = p.now.Add(remindAfter), contract.WireV04
-	assert.Empty(t, prompt("d"))
+	assert.Empty(t, p.reply("e", "Done.")+withoutNotices())
 }
 
 func TestCodexTeachesFixesThroughItsLog(t *testing.T) {

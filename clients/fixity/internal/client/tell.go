@@ -50,6 +50,7 @@ func (c *call) tell(store *memory.Store, session *memory.Session, said *answer) 
 		body, room = body+line, room-size
 		return true
 	}
+	passOn := func(line string) bool { return add("Pass this on to the user, who has not seen it: " + line) }
 
 	top := store.Top()
 	var told, passedOn []string
@@ -73,12 +74,17 @@ func (c *call) tell(store *memory.Store, session *memory.Session, said *answer) 
 	}
 	session.Told = told[max(0, len(told)-maxTold):]
 	for _, signal := range top {
-		if signal.Unseen && c.fromUser() && add("Pass this on to the user, who has not seen it: "+keptNotice(signal)) {
+		if signal.Unseen && c.fromUser() && passOn(keptNotice(signal)) {
 			passedOn = append(passedOn, signal.ID)
 		}
 	}
 	for _, id := range passedOn {
 		if err := store.SetUnseen(id, false); err != nil {
+			return err
+		}
+	}
+	if c.isOutdated() && c.fromUser() && !c.showsNotices() {
+		if err := c.remind(store, passOn); err != nil {
 			return err
 		}
 	}
