@@ -3,15 +3,17 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"log"
+	"slices"
 	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
 
-// benchClients times a frame's opening with each real client, on a store that
-// was filled through the client's own commands.
+// benchClients times a frame's opening and a tool event with each real client, on
+// a store that was filled through the client's own commands.
 func benchClients(dir string, rounds int) {
 	floor := newProject(dir).floor()
 	fresh := newProject(dir).client("fixity", "Fixity, empty store")
@@ -21,7 +23,7 @@ func benchClients(dir string, rounds int) {
 	fillCCD(ccd.in)
 	sprint := newProject(dir).client("sprint", "Sprint, 10,000 operations")
 	fillSprint(sprint.in)
-	for _, s := range []*subject{fixity, ccd, sprint} {
+	for _, s := range []*subject{fresh, fixity, ccd, sprint} {
 		s.in.settle(s)
 	}
 
@@ -32,12 +34,57 @@ func benchClients(dir string, rounds int) {
 		return handoff.in.input("SessionStart", "")
 	}
 
-	interleave(rounds, floor, fresh, fixity, ccd, handoff, sprint)
+	const failure = `"tool_name":"Bash","tool_input":{"command":"make test-%d"},"error":"Exit code 2\nmake: no rule"`
+	const success = `"tool_name":"Bash","tool_input":{"command":"make test-%d"},"tool_response":{"stdout":"ok","stderr":""}`
+	const write = `"tool_name":"Write","tool_input":{"file_path":"src/toggle%d.go","content":"package src"}`
+	called := []*subject{
+		withTool(dir, "fixity", "Fixity, a command worked", fillFixity, "PostToolUse", success),
+		withTool(dir, "fixity", "Fixity, a command failed", fillFixity, "PostToolUseFailure", failure),
+		withTool(dir, "ccd", "CCD, a command failed", fillCCD, "PostToolUseFailure", failure),
+		withTool(dir, "ccd", "CCD, a file was edited", fillCCD, "PostToolUse", write+`,"tool_response":{}`),
+	}
+	guard := withTool(dir, "sprint", "Sprint, an edit is about to run", fillSprint, "PreToolUse", write)
+	if outside := bytes.Replace(guard.input(), []byte("src/"), []byte("lib/"), 1); !bytes.Contains(guard.in.run(outside, guard.argv...), []byte(`"deny"`)) {
+		log.Fatalf("%s: an edit outside the boundary was not denied, so no sprint is open", guard.name)
+	}
+
+	interleave(rounds, slices.Concat([]*subject{floor, fresh, fixity, ccd, handoff, sprint}, called, []*subject{guard})...)
 	atMost("Fixity / floor", fixity.median()/floor.median(), 2.5)
 	atMost("Fixity, full / empty", fixity.median()/fresh.median(), 2)
 	atMost("CCD / floor", ccd.median()/floor.median(), 2.5)
 	atMost("CCD's handoff / floor", handoff.median()/floor.median(), 2.5)
 	atMost("Sprint / floor", sprint.median()/floor.median(), 3)
+	for _, s := range called {
+		s.in.requireAnswers(s, contract.EventToolCalled)
+		atMost(s.name+" / floor", s.median()/floor.median(), 2.5)
+	}
+	atMost(guard.name+" / floor", guard.median()/floor.median(), 3)
+}
+
+// withTool returns one tool hook's calls within an open turn. The fields of its
+// input have a place for the call's number.
+func withTool(dir, id, name string, fill func(*project), hook, fields string) *subject {
+	p := newProject(dir)
+	s := p.client(id, name)
+	fill(p)
+	p.settle(s)
+	calls := 0
+	s.input = func() []byte {
+		calls++
+		// A hook that judges pressure waits until the transcript has the call.
+		p.log(fmt.Sprintf(`"type":"assistant","message":{"id":"message-%d","model":"claude-sonnet-4-5","content":[{"type":"tool_use","id":"call-%[1]d"}],`+
+			`"usage":{"input_tokens":12000,"output_tokens":20}}`, calls))
+		return fmt.Appendf(bytes.TrimSuffix(p.input(hook, ""), []byte("}")), `,"tool_use_id":"call-%d",`+fields+"}", calls, calls)
+	}
+	return s
+}
+
+// requireAnswers makes sure that a subject with no output did reach its client.
+func (p *project) requireAnswers(s *subject, event contract.Event) {
+	receipts := p.run(nil, "lifeloop", "receipt", "list", "--all", "--json")
+	if got := bytes.Count(receipts, fmt.Appendf(nil, `"event":%q`, event)); got < len(s.times) {
+		log.Fatalf("%s: %d calls left %d receipts of %s", s.name, len(s.times), got, event)
+	}
 }
 
 // client returns whole turns, of which the opening is timed.
@@ -70,6 +117,10 @@ func fillFixity(p *project) {
 	}
 	for range 2 { // a signal counts once it recurs
 		p.run(p.envelope(opening, "fixity.experience", corrections...), "lifeloop-fixity", "callback")
+	}
+	// Fixity gives its instruction even from an empty store, which would pass for a full one.
+	if !bytes.Contains(p.run(nil, "lifeloop-fixity", "list", "--json"), []byte("old9999")) {
+		log.Fatal("Fixity did not keep the corrections, so its store is not full")
 	}
 }
 
