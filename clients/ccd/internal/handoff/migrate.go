@@ -31,6 +31,9 @@ func (old *handoffV1) goalWasSet() bool {
 	if goal.Text == "" || strings.Contains(goal.Text, gap) || slices.ContainsFunc(old.Sessions, func(s Session) bool { return s.FirstPrompt == goal.Text }) {
 		return false
 	}
+	if slices.ContainsFunc(old.Turns, func(t Turn) bool { return t.At.Equal(goal.At) && t.Prompt == goal.Text }) {
+		return false
+	}
 	// That session may have been dropped, if the list is full and the goal is old.
 	return len(old.Sessions) < maxSessions || len(old.Turns) == 0 || goal.At.After(old.Turns[0].At)
 }

@@ -60,6 +60,12 @@ func TestAGoalThatFormat1InferredCanBeReplaced(t *testing.T) {
 	assert.Equal(t, "Add a dark theme", say(h, "next", "Add a dark theme"))
 }
 
+func TestAGoalOfFormat1ThatIsATurnsPromptWasInferred(t *testing.T) {
+	turns := []Turn{{At: minute(0), Prompt: "Write the parser"}, {At: minute(1), Prompt: importer}}
+	old := handoffV1{Handoff{Turns: turns}, Note{At: minute(1), Text: importer}}
+	assert.False(t, old.goalWasSet(), "though its session was dropped")
+}
+
 func TestAnOldHandoffExpires(t *testing.T) {
 	store := storeWith(t, read(t, "testdata/stored/handoff-v2.jsonl"))
 	old := time.Now().AddDate(0, 0, -31)
