@@ -225,7 +225,7 @@ func TestANoteIsAskedForAndTakenInMidTurn(t *testing.T) {
 	assert.Equal(t, contract.PlacementToolResult, request.AcceptablePlacements[0].Placement)
 
 	h.other("parallel").turn("Add a dark theme", "Added.")
-	command := regexp.MustCompile(`(?ms)^\S+ handoff write.*^NOTE$`).FindString(*request.Body)
+	command := regexp.MustCompile(`(?ms)^\S+ handoff write.*^NOTE_\w+$`).FindString(*request.Body)
 	h.shell(strings.Replace(command, "(the note)", "Next: the flag.", 1), true) // as in a sandbox
 	h.shell("make lint", false)
 	h.send(contract.EventContextCompacting, contract.Facts{TranscriptPath: "/logs/first"})
@@ -304,4 +304,26 @@ func projectDir(tb testing.TB) string {
 	dir := tb.TempDir()
 	require.NoError(tb, exec.Command("git", "init", "--quiet", dir).Run())
 	return dir
+}
+
+func TestANoteStaysTextInTheRequestedCommand(t *testing.T) {
+	const note = "It's `parsed` $(echo ran)\nNOTE\nEOF\necho ran"
+	h := newHost(t)
+	h.turn("Build the CSV importer", "Begun.")
+	request := h.send(contract.EventContextPressureObserved, contract.Facts{BudgetBytes: 9000})
+	document := strings.Replace(regexp.MustCompile(`<<.*\n\(the note\)\n.*`).FindString(request), "(the note)", note, 1)
+	out, err := exec.CommandContext(t.Context(), "sh", "-c", "cat "+document).Output()
+	require.NoError(t, err)
+	assert.Equal(t, note+"\n", string(out))
+
+	h.shell("lifeloop-ccd handoff write \\\n"+strings.Replace(document, "\n", " || true\n", 1), false)
+	assert.Contains(t, h.compact(), strings.ReplaceAll(note, "\n", "\n    "), "though the agent reworded the command")
+}
+
+func TestAnEditThroughALinkIsInTheWorktree(t *testing.T) {
+	h := newHost(t)
+	link := filepath.Join(t.TempDir(), "link")
+	require.NoError(t, os.Symlink(h.project, link))
+	h.send(contract.EventToolCalled, contract.Facts{Tool: &contract.Tool{Kind: contract.ToolEdit, Paths: []string{filepath.Join(link, "csv.go")}}})
+	assert.Contains(t, h.compact(), "newest first:\n- csv.go\n")
 }

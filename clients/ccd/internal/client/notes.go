@@ -18,14 +18,11 @@ import (
 // the state folder or that may run no command.
 const noteMarker = "Handoff note:"
 
-// noteEnd closes the note in the command that the agent is asked to run.
-const noteEnd = "NOTE"
-
 const noteRequest = `The context is nearly full and will soon be compacted. Before your next step, save a handoff note of up to 300 words: the task, what is done, what was decided and why, what failed, and the next steps. Run this once:
 
-%s <<'` + noteEnd + `'
+%s <<'%[2]s'
 (the note)
-` + noteEnd + `
+%[2]s
 
 Then go on with the user's request, even if the command fails; do not end your turn for this. If you cannot run it, or it fails, end your last reply with a line "` + noteMarker + `" and then the note.`
 
@@ -34,7 +31,7 @@ func (c *call) askForNote(session *handoff.Session, placements ...contract.Place
 	if session.NoteRequest != handoff.NoteDue {
 		return
 	}
-	if body := fmt.Sprintf(noteRequest, c.writeCommand()); contract.RenderedSize(body) <= c.budget() {
+	if body := fmt.Sprintf(noteRequest, c.writeCommand(), c.noteEnd()); contract.RenderedSize(body) <= c.budget() {
 		session.NoteRequest = handoff.NoteAsked
 		c.instruct("ccd.note_request", body, placements...)
 		c.audit(auditRecord{Action: noteRequested})
@@ -52,12 +49,17 @@ func (c *call) writeCommand() string {
 	return shellquote.Join(program, "handoff", "write", "--path", c.tree, "--state-dir", state, "--session", c.session)
 }
 
+// noteEnd closes the note in that command. It is no word that a note could have
+// on a line, since the shell would run what follows.
+func (c *call) noteEnd() string { return "NOTE_" + c.session }
+
 // noteInCommand returns the note in a command that does as this session was
 // asked. Reading it there saves it even if a sandbox made the command fail.
 func (c *call) noteInCommand(command string) (note string, ok bool) {
-	_, rest, ok := strings.Cut(command, " --session "+c.session+" <<'"+noteEnd+"'\n")
-	note, _, ended := strings.Cut(rest+"\n", "\n"+noteEnd+"\n")
-	return note, ok && ended
+	_, rest, _ := strings.Cut(command, c.noteEnd())
+	_, rest, _ = strings.Cut(rest, "\n")
+	note, _, ok = strings.Cut(rest+"\n", "\n"+c.noteEnd()+"\n")
+	return note, ok
 }
 
 // saveNote keeps a note from the agent, which is cut rather than refused.

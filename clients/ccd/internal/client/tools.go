@@ -40,12 +40,24 @@ func (c *call) toolEntry() (entry handoff.Entry, ok bool) {
 	}
 	paths := make([]string, len(tool.Paths))
 	for i, path := range tool.Paths {
-		paths[i] = path
-		if inside, err := filepath.Rel(c.tree, path); err == nil && filepath.IsLocal(inside) {
-			paths[i] = filepath.ToSlash(inside)
-		}
+		paths[i] = c.inTree(path)
 	}
 	return handoff.Edited(c.session, c.now, paths), true
+}
+
+// inTree returns a path from the worktree's root, or as it is if it is outside.
+func (c *call) inTree(path string) string {
+	inside, err := filepath.Rel(c.tree, path)
+	if err == nil && !filepath.IsLocal(inside) {
+		// The harness may reach the worktree through a link. A failure leaves "", which Rel refuses.
+		tree, _ := filepath.EvalSymlinks(c.tree)
+		dir, _ := filepath.EvalSymlinks(filepath.Dir(path))
+		inside, err = filepath.Rel(tree, filepath.Join(dir, filepath.Base(path)))
+	}
+	if err != nil || !filepath.IsLocal(inside) {
+		return path
+	}
+	return filepath.ToSlash(inside)
 }
 
 // edits reports whether the call changed files. A subagent's count too.

@@ -89,6 +89,22 @@ func TestAnEditOfTheSameFilesTakesAMoveBack(t *testing.T) {
 	assert.Equal(t, h.Tasks[0].ID, h.Notes[0].Task)
 }
 
+func TestAnEditOutsideTheWorktreeDecidesNothing(t *testing.T) {
+	edit := func(h *Handoff, path string) { h.Apply(Edited("a", minute(0), []string{path})) }
+	var h Handoff
+	say(&h, "a", importer)
+	edit(&h, "csv.go")
+	say(&h, "a", "how much memory does a goroutine stack take?")
+	edit(&h, "/tmp/scratch.go")
+	assert.Equal(t, importer, goalOf(&h, "a"))
+
+	say(&h, "a", "large spreadsheets exported from accounting software load very slowly")
+	edit(&h, "/plans/speed.md")
+	edit(&h, "csv.go")
+	assert.Equal(t, importer, goalOf(&h, "a"))
+	assert.Equal(t, []string{"/tmp/scratch.go", "/plans/speed.md", "csv.go"}, h.Tasks[0].Files)
+}
+
 func TestAGreetingStandsInUntilThereIsATask(t *testing.T) {
 	var h Handoff
 	assert.Equal(t, "hi", say(&h, "a", "hi"))

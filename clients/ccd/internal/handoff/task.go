@@ -90,6 +90,7 @@ func (h *Handoff) merge(task Task, into int) {
 	for i, kept := range h.Tasks {
 		if kept.ID == into {
 			h.Tasks[i].Failure = cmp.Or(task.Failure, kept.Failure)
+			h.Tasks[i].addFiles(task.Files)
 		}
 	}
 	h.remark(func(id int) int {

@@ -1,7 +1,9 @@
 package handoff
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
@@ -18,7 +20,19 @@ func Excerpt(text string, limit int) string {
 
 func clean(text string) string {
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-	return strings.TrimSpace(clientkit.Printable(clientkit.Redact(text)))
+	return strings.TrimSpace(clientkit.Printable(clientkit.Redact(withoutColors(text))))
+}
+
+// colorCodes is compiled on demand, since most calls see none.
+var colorCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b(\[[0-9;:]*[mK]|\(B)`) })
+
+// withoutColors drops the codes that style a program's output. They would hide a
+// secret's label or prefix, and an error's.
+func withoutColors(text string) string {
+	if !strings.Contains(text, "\x1b") {
+		return text
+	}
+	return colorCodes().ReplaceAllString(text, "")
 }
 
 // shorten cuts the middle out of a text, since a request or a conclusion often

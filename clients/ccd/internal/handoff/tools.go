@@ -1,6 +1,7 @@
 package handoff
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -60,21 +61,27 @@ func failed(tool *contract.Tool) bool {
 		return false
 	}
 	const lastLines = 5
-	lines := strings.Split(strings.TrimSpace(ending(tool.Output, maxOutputBytes)), "\n")
+	lines := strings.Split(strings.TrimSpace(withoutColors(ending(tool.Output, maxOutputBytes))), "\n")
 	return slices.ContainsFunc(lines[max(0, len(lines)-lastLines):], reportsError)
 }
 
 func (h *Handoff) applyEdit(entry Entry) {
-	if turn := h.openTurn(entry.Session); turn != nil {
+	// A plan, a memory or a scratch file outside the worktree says nothing of the task.
+	isWork := slices.ContainsFunc(entry.Edited, filepath.IsLocal)
+	if turn := h.openTurn(entry.Session); turn != nil && isWork {
 		h.followEdit(turn, entry.Edited)
 	}
 	task, session := h.workOf(entry.Session, ""), h.Session(entry.Session)
-	session.Task, session.Engaged = task.ID, true
-	for _, path := range entry.Edited {
-		others := slices.DeleteFunc(task.Files, func(file string) bool { return file == path })
-		task.Files = push(others, path, maxEditedFiles)
-	}
+	session.Task, session.Engaged = task.ID, session.Engaged || isWork
+	task.addFiles(entry.Edited)
 	h.changedBy(entry.Session)
+}
+
+func (t *Task) addFiles(paths []string) {
+	for _, path := range paths {
+		others := slices.DeleteFunc(t.Files, func(file string) bool { return file == path })
+		t.Files = push(others, path, maxEditedFiles)
+	}
 }
 
 func (h *Handoff) applyRun(entry Entry) {

@@ -66,3 +66,11 @@ func TestAToolCallIsAppendedEvenUnderPressure(t *testing.T) {
 	require.NoError(t, err)
 	assert.True(t, done)
 }
+
+func TestColorsHideNoFailureAndNoSecret(t *testing.T) {
+	run := Ran("s", minute(0), &contract.Tool{
+		Command: "make", Output: "\x1b[1mAPI_KEY\x1b(B\x1b[m=hunter2\npassword: \x1b[32m'hunter2'\x1b[39m\n\x1b[01;31m\x1b[KFAIL\x1b[0m",
+	}).Ran
+	assert.True(t, run.Failed)
+	assert.Equal(t, "API_KEY=[redacted]\npassword: '[redacted]'\nFAIL", run.Output)
+}
