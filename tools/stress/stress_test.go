@@ -29,6 +29,10 @@ import (
 const hangGuard = time.Minute
 
 func TestMain(m *testing.M) {
+	if figures := os.Getenv(meterVariable); figures != "" {
+		meter(figures)
+		return
+	}
 	bin, err := os.MkdirTemp("", "lifeloop-stress")
 	if err == nil {
 		err = binaries.Build(context.Background(), bin, "ccd", "fixity")
