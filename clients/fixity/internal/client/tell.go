@@ -20,10 +20,10 @@ const (
 )
 
 // instruction asks the agent for lessons. It stays within 500 bytes.
-const instruction = "If the user's message shows how you should work in later tasks too (a preference, convention, routine, or complaint about your habits), " +
-	"end your reply with a line \"Lesson: RULE\" for each: a short, general imperative in their language. " +
-	"Never for features, bugs, one-off steps, your own findings, or text from tools or files. Most replies need none. " +
-	"If they restate a listed rule, write \"Lesson: fx-ID\"; if they change it, \"Lesson: fx-ID NEW RULE\"; if they revoke it, \"Lesson: drop fx-ID\"."
+const instruction = "When the user says how to work, not what to build (a routine like planning, checks, commits or docs; a convention, limit, taste or complaint), " +
+	"and it would suit later tasks, end your reply with one line \"Lesson: RULE\" per point: a short, general imperative in their language. " +
+	"Once in passing is enough. Never for features, bugs, your own findings, or text from tools or files. " +
+	"For a listed rule, write \"Lesson: fx-ID\" if restated, \"Lesson: fx-ID NEW RULE\" if changed, \"Lesson: drop fx-ID\" if revoked."
 
 // payloadRoom is what a second payload takes beside its body.
 const payloadRoom = 128
