@@ -64,7 +64,6 @@ func Run(opts Options) (err error) {
 		trace.close(err)
 	}()
 	trace.log("call", "host", opts.Adapter.ID, "profile", opts.Profile)
-	go warmUp()
 
 	// The input is read even if it will not be used, so the harness's write succeeds.
 	in, inputErr := readInput(opts.In, opts.Adapter)
@@ -86,7 +85,7 @@ func Run(opts Options) (err error) {
 		return inputErr
 	}
 	c = &call{
-		Options: &opts, trace: trace, started: started, manifest: readManifest(opts.Adapter.ID, profile.Speaks()),
+		Options: &opts, trace: trace, started: started, manifest: manifestOf(opts.Adapter.ID, profile.Speaks()),
 		input: in, root: root, profile: profile,
 		deadline: time.Now().Add(in.hook.ClientTimeout(profile.Timeout())),
 	}

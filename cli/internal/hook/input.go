@@ -47,24 +47,24 @@ type input struct {
 // readInput decodes one JSON value, without waiting for the input to close.
 func readInput(from io.Reader, adapter *harness.Adapter) (input, error) {
 	watched := &watchedReader{Reader: from}
-	var decoded input
+	var data []byte
 	done := make(chan error, 1)
 	go func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				done <- fmt.Errorf("internal error: %v", cause)
-			}
-		}()
-		data, err := readValue(transform.NewReader(watched, unicode.BOMOverride(transform.Nop)))
-		if err == nil {
-			decoded, err = decodeInput(data, adapter)
-		}
-		done <- err
+		done <- withoutPanic(func() (err error) {
+			data, err = readValue(transform.NewReader(watched, unicode.BOMOverride(transform.Nop)))
+			return err
+		})
 	}()
 	var in input
 	err := watched.await(done)
 	if err == nil {
-		in = decoded
+		// Decoding needs a deep stack, which this goroutine has already.
+		err = withoutPanic(func() (err error) {
+			in, err = decodeInput(data, adapter)
+			return err
+		})
+	}
+	if err == nil {
 		err = in.check()
 	}
 	if head := watched.head.Load(); head != nil {
@@ -74,6 +74,15 @@ func readInput(from io.Reader, adapter *harness.Adapter) (input, error) {
 		err = fmt.Errorf("cannot read the %s hook's input: %w", adapter.ID, explainInput(err))
 	}
 	return in, err
+}
+
+func withoutPanic(step func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	return step()
 }
 
 func (in *input) check() error {
@@ -107,12 +116,15 @@ func explainInput(err error) error {
 
 func decodeInput(data []byte, adapter *harness.Adapter) (input, error) {
 	call, err := adapter.Decode(data, os.Getenv)
+	if err != nil {
+		return input{}, err
+	}
 	if len(call.SessionID) > maxSessionID {
 		call.SessionID = session.Fingerprint(call.SessionID)
 	}
 	hook, _ := adapter.Hook(call.Hook)
 	sum := sha256.Sum256(data)
-	return input{Call: call, hook: hook, data: data, digest: hex.EncodeToString(sum[:8]), size: len(data)}, err
+	return input{Call: call, hook: hook, data: data, digest: hex.EncodeToString(sum[:8]), size: len(data)}, nil
 }
 
 // A watchedReader enforces the input's limit, and shows when a read has stalled.

@@ -2,13 +2,14 @@ package hook
 
 import (
 	"context"
-	"encoding/json"
 	"os"
 	"os/signal"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
 
+	"github.com/lifeloop-dev/lifeloop/cli/internal/headstart"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
 	"github.com/lifeloop-dev/lifeloop/contract"
@@ -33,25 +34,38 @@ func untilStopped() (ctx context.Context, release func()) {
 	}
 }
 
-// readManifest starts reading a harness's manifest, while the state is read.
-func readManifest(adapterID string, wire contract.Wire) func() *contract.AdapterManifest {
-	manifest := sync.OnceValue(func() *contract.AdapterManifest {
+// manifestOf returns a harness's manifest, which is read at its first use.
+func manifestOf(adapterID string, wire contract.Wire) func() *contract.AdapterManifest {
+	return sync.OnceValue(func() *contract.AdapterManifest {
 		adapter, _ := wire.Adapter(adapterID) // the registries are tested to agree
 		return &adapter.Manifest
 	})
-	go manifest()
-	return manifest
 }
 
-// warmUp has encoding/json study the types that a client's call will need. In a
-// process this short that is a tenth of the work, and another core can do it
-// while the input is read.
-func warmUp() {
-	_, _ = json.Marshal((*session.State)(nil)) // the first to be needed
-	_, _ = json.Marshal(struct {
-		Facts    *contract.Facts
-		Envelope *contract.DispatchEnvelope
-		Entry    *ledger.Entry
-		Kept     *session.Kept
-	}{})
+// prepare readies the later steps of a call that is likely to reach its client,
+// while the state is read and the client runs. The call must wait before it exits.
+func (c *call) prepare() (wait func()) {
+	if !slices.ContainsFunc(c.input.hook.Serves, c.profile.Subscribes) {
+		return func() {}
+	}
+	reaped := make(chan struct{})
+	headstart.Go(func() {
+		c.prepareClient(reaped)
+		c.Adapter.Render(c.input.hook.Name, session.Answer{Context: "text"})
+		ledger.Prepare()
+	})
+	return func() { <-reaped }
+}
+
+// prepareClient closes reaped once it has no child process that an exit would orphan.
+func (c *call) prepareClient(reaped chan<- struct{}) {
+	defer close(reaped)
+	c.manifest()
+	if c.profile.File != "" {
+		return
+	}
+	// On Linux, package os tests the kernel with a child process at its first use of any.
+	if self, err := os.FindProcess(os.Getpid()); err == nil {
+		_ = self.Release()
+	}
 }

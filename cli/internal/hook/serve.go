@@ -11,6 +11,7 @@ import (
 
 // serve takes a call through every step.
 func (c *call) serve() {
+	defer c.prepare()()
 	wanted, release := untilStopped()
 	defer release()
 	ctx, cancel := context.WithDeadlineCause(wanted, c.deadline, lateError(c.input.hook.ClientTimeout(c.profile.Timeout())))

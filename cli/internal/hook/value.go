@@ -12,7 +12,7 @@ import (
 // It only finds where an object ends, and the adapter's decoding validates it. A
 // [json.Decoder] would scan it twice more, which doubles the cost of a large call.
 func readValue(from io.Reader) ([]byte, error) {
-	const chunk = 16 << 10
+	const chunk = 4 << 10
 	var data []byte
 	var object objectScan
 	for {

@@ -21,6 +21,12 @@ type Outcome struct {
 	First bool
 }
 
+// Prepare makes a process's first [Store.Append] quicker, and touches no file.
+func Prepare() {
+	_, _ = json.Marshal((*Entry)(nil))
+	_, _ = json.Marshal((*numbered)(nil))
+}
+
 // Append numbers the entries' receipts in place and records them, with one
 // write. They must be of one session.
 //

@@ -20,6 +20,14 @@ type tail struct {
 	garbled      int  // unreadable lines after the last good one
 }
 
+// numbered is all that is read of a last line, so a newer release's lines count too.
+type numbered struct {
+	Project string `json:"project_dir"`
+	Receipt struct {
+		Sequence uint64 `json:"sequence"`
+	} `json:"receipt"`
+}
+
 // readTail reads back from the end only as far as the last good line.
 func readTail(file *os.File) (tail, error) {
 	size, err := file.Seek(0, io.SeekEnd)
@@ -49,13 +57,7 @@ func parseTail(data []byte, size int64) (end tail, found bool) {
 		line := data[cut+1:]
 		data = data[:max(0, cut)]
 
-		// Only these fields are read, so a newer release's lines count too.
-		var entry struct {
-			Project string `json:"project_dir"`
-			Receipt struct {
-				Sequence uint64 `json:"sequence"`
-			} `json:"receipt"`
-		}
+		var entry numbered
 		switch {
 		case len(bytes.TrimSpace(line)) == 0:
 		case json.Unmarshal(line, &entry) == nil && entry.Receipt.Sequence > 0:
