@@ -14,6 +14,9 @@ const (
 	renderedClose = `]}`
 	// nameAllowance is the room that a budget leaves for a payload's id and kind.
 	nameAllowance = 128
+	// largeBody is the size from which a body is measured before it is rendered,
+	// since escapes can make it six times as long.
+	largeBody = 256 << 10
 )
 
 // A Delivery gathers what one answer to a harness will carry. The events of
@@ -64,13 +67,17 @@ func (d *Delivery) punctuation() (opening, separator, closing string) {
 }
 
 func (d *Delivery) render(payload *contract.PayloadEnvelope) string {
-	switch {
-	case d.Plain == nil:
+	if d.Plain == nil {
 		return renderItem(payload)
-	case payload.Body == nil:
-		return d.Plain(payload.BodyRef)
 	}
-	return d.Plain(*payload.Body)
+	return d.Plain(textOf(payload))
+}
+
+func textOf(payload *contract.PayloadEnvelope) string {
+	if payload.Body == nil {
+		return payload.BodyRef
+	}
+	return *payload.Body
 }
 
 // Notes returns the bodies placed as side-channel context, for the operator.
@@ -128,6 +135,11 @@ func (d *Delivery) placer(manifest *contract.AdapterManifest, offered []contract
 }
 
 func (d *Delivery) inject(payload *contract.PayloadEnvelope, at contract.Placement) *refusal {
+	if text := textOf(payload); len(text) >= largeBody {
+		if size := d.measure(text); size > d.Limit {
+			return refuse(contract.FailurePayloadTooLarge, "the text takes %d %s even before it is rendered, and the limit is %d", size, cmp.Or(d.Unit, "bytes"), d.Limit)
+		}
+	}
 	content := renderContent(payload)
 	if d.contents[content] {
 		return &refusal{code: "duplicate_body", reason: "has the same body as one already in this answer", redundant: true}
@@ -153,10 +165,7 @@ func (d *Delivery) inject(payload *contract.PayloadEnvelope, at contract.Placeme
 }
 
 func (d *Delivery) note(payload *contract.PayloadEnvelope) *refusal {
-	text := payload.BodyRef
-	if payload.Body != nil {
-		text = *payload.Body
-	}
+	text := textOf(payload)
 	size := d.notesSize + d.measure(text)
 	if limit := cmp.Or(d.NoteLimit, d.Limit); size > limit {
 		return d.tooLarge(size, limit)

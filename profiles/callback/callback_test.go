@@ -70,6 +70,7 @@ func TestFailuresAreClassified(t *testing.T) {
 		{"true", contract.FailureInvalidRequest, "printed nothing"},
 		{`echo '{"status":"ready"}'`, contract.FailureInvalidRequest, `it began "{\"status\":\"ready\"}\n"`},
 		{`echo starting; echo '{"schema_version":"lifeloop.v0.2","status":"observed"}'`, contract.FailureInvalidRequest, `it began "starting\n`},
+		{`printf '{}\n{\0}\0'`, contract.FailureInvalidRequest, "line 2 has a NUL at byte 2"},
 		{"yes", contract.FailureInvalidRequest, "limit of 16 MiB"},
 	} {
 		_, err := shell(t, profiles.ProtocolCallback, tc.script).Call(t.Context(), decoded(t))
@@ -78,11 +79,23 @@ func TestFailuresAreClassified(t *testing.T) {
 	}
 }
 
+func TestAResponseMayHaveAByteOrderMark(t *testing.T) {
+	const text = `{"schema_version":"lifeloop.v0.2","status":"skipped"}`
+	for _, output := range []string{"\ufeff" + text, "\xfe\xff" + strings.ReplaceAll(text, "", "\x00")[:2*len(text)]} {
+		command := shell(t, profiles.ProtocolCallback, "cat output")
+		require.NoError(t, os.WriteFile(filepath.Join(command.Dir, "output"), []byte(output), 0o600))
+		response, err := command.Call(t.Context(), decoded(t))
+		require.NoError(t, err)
+		assert.Equal(t, contract.StatusSkipped, response.Status)
+	}
+}
+
 func TestADescendantCannotHoldTheCall(t *testing.T) {
 	command := shell(t, profiles.ProtocolText, "sleep 60 & echo $! > pid; echo done")
 	response, err := command.Call(t.Context(), decoded(t))
 	require.NoError(t, err)
 	assert.Equal(t, "done\n", *response.ClientPayloads[0].Body)
+	assert.Equal(t, "output_left_open", response.Warnings[0].Code)
 	assert.NoError(t, syscall.Kill(pidIn(command.Dir), syscall.SIGKILL), "the descendant was still running")
 }
 

@@ -34,25 +34,33 @@ func (c *Command) Program() (string, error) {
 	if c.Profile.File != "" {
 		return c.file(), nil
 	}
-	if c.Profile.Protocol == profiles.ProtocolClaude {
-		return "", errors.New("only the lifeloop command runs a hooks file")
-	}
-	program := c.Profile.Expand(c.Profile.Command[0])
-	if filepath.Base(program) != program && !filepath.IsAbs(program) {
-		absolute, err := filepath.Abs(filepath.Join(filepath.Dir(c.Profile.Path), program))
-		if err != nil {
-			return "", err
-		}
-		program = absolute
+	program, err := c.programName()
+	if err != nil {
+		return "", err
 	}
 	return exec.LookPath(program)
 }
 
+// programName returns a bare name or an absolute path. A program such as a virtual
+// environment's python finds its files by that name, and a path from the profile's
+// folder may be wrong from c.Dir.
+func (c *Command) programName() (string, error) {
+	if c.Profile.Protocol == profiles.ProtocolClaude {
+		return "", errors.New("only the lifeloop command runs a hooks file")
+	}
+	program := c.Profile.Expand(c.Profile.Command[0])
+	if filepath.Base(program) == program || filepath.IsAbs(program) {
+		return program, nil
+	}
+	return filepath.Abs(filepath.Join(filepath.Dir(c.Profile.Path), program))
+}
+
 // Call runs the client for one event, and suits [router.Router.Call].
 //
-// When ctx ends, the client's process group is killed. Call does not wait for
-// descendants that outlive the client, and gives them none of the host's own
-// descriptors. Output over [contract.MaxDocumentBytes] is refused.
+// When ctx ends, the client's tree of processes is killed. Descendants that outlive
+// the client get none of the host's own descriptors. One that holds its output open
+// is waited for briefly, and then the response gets the warning output_left_open.
+// Output over [contract.MaxDocumentBytes] is refused.
 func (c *Command) Call(ctx context.Context, envelope *contract.DispatchEnvelope) (*contract.CallbackResponse, error) {
 	request := &envelope.Request
 	if c.Profile.File != "" {
@@ -77,26 +85,35 @@ func (c *Command) Call(ctx context.Context, envelope *contract.DispatchEnvelope)
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the client: %w", err)
 	}
-	response, err := c.exchange(ctx, cmd, request, input)
+	var response *contract.CallbackResponse
+	result, err := run(ctx, cmd, input)
+	if err == nil {
+		response, err = c.read(request, result.Stdout)
+	} else {
+		err = c.explain(ctx, err)
+	}
 	if aboutTool {
-		return withoutQuotes(response, err, c.Log)
+		response, err = withoutQuotes(response, err, c.Log)
+	}
+	switch {
+	case result == nil || !result.LeftOpen:
+	case err != nil:
+		err = fmt.Errorf("%w; %s", err, leftOpen.Message)
+	default:
+		response.Warnings = append(response.Warnings, leftOpen)
 	}
 	return response, err
 }
 
+// command leaves finding the program to the start, which the deadline covers.
 func (c *Command) command(event contract.Event, budget uint64) (*exec.Cmd, error) {
-	program, err := c.Program()
+	program, err := c.programName()
 	if err != nil {
 		return nil, err
 	}
-	cmd := &exec.Cmd{Path: program, Dir: c.Dir}
-	for _, arg := range c.Profile.Command {
+	cmd := &exec.Cmd{Args: []string{program}, Dir: c.Dir}
+	for _, arg := range c.Profile.Command[1:] {
 		cmd.Args = append(cmd.Args, c.Profile.Expand(arg))
-	}
-	if name := cmd.Args[0]; filepath.Base(name) != name {
-		// A program such as a virtual environment's python finds its files by its
-		// own name, and a path from the profile's folder may be wrong from c.Dir.
-		cmd.Args[0] = program
 	}
 	cmd.Env = append(append(cmd.Environ(), c.Env...),
 		EnvEvent+"="+string(event),
@@ -107,17 +124,14 @@ func (c *Command) command(event contract.Event, budget uint64) (*exec.Cmd, error
 	return cmd, nil
 }
 
-func (c *Command) exchange(ctx context.Context, cmd *exec.Cmd, request *contract.CallbackRequest, input []byte) (*contract.CallbackResponse, error) {
-	output, err := run(ctx, cmd, input)
-	switch {
-	case err != nil:
-		if cause := c.Check(); cause != nil {
-			err = fmt.Errorf("%w; %w", cause, err)
-		}
-		return nil, err
-	case c.Profile.Protocol == profiles.ProtocolText:
-		return c.textResponse(request, output)
-	default:
-		return decodeResponse(request, output)
+// explain puts a likely cause before a client's failure. A late client gets none,
+// since its files may be what hangs.
+func (c *Command) explain(ctx context.Context, err error) error {
+	if _, missing := errors.AsType[*exec.Error](err); missing || ctx.Err() != nil {
+		return err
 	}
+	if cause := c.Check(); cause != nil {
+		return fmt.Errorf("%w; %w", cause, err)
+	}
+	return err
 }

@@ -9,14 +9,30 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"unicode/utf8"
 
 	"github.com/lifeloop-dev/lifeloop/contract"
 	"github.com/lifeloop-dev/lifeloop/contract/router"
+	"github.com/lifeloop-dev/lifeloop/profiles"
+	"github.com/lifeloop-dev/lifeloop/profiles/process"
 )
+
+// read makes a response of what the client printed.
+func (c *Command) read(request *contract.CallbackRequest, output []byte) (*contract.CallbackResponse, error) {
+	text, err := process.Text(output)
+	switch {
+	case err != nil:
+		return nil, invalidOutput(fmt.Errorf("the client's output is not text in one encoding: %w", err))
+	case c.Profile.Protocol != profiles.ProtocolText:
+		return decodeResponse(request, text)
+	case !utf8.Valid(text):
+		return nil, invalidOutput(quoting(errors.New("the client's output is not UTF-8"), "; it began %.120q", start(text)))
+	}
+	return c.textResponse(request, string(text)), nil
+}
+
+// start spares fmt a copy of all the output, of which it is to quote a little.
+func start(output []byte) []byte { return output[:min(len(output), 512)] }
 
 // decodeResponse reads a callback client's output. After lifeloop.v0.2 a client
 // may leave out what goes without saying, or print nothing at all.
@@ -32,7 +48,7 @@ func decodeResponse(request *contract.CallbackRequest, output []byte) (*contract
 	}
 	var response contract.CallbackResponse
 	if err := contract.Decode(whole, &response); err != nil {
-		return nil, invalidOutput(quotingError{errors.New("the client's output is not a response"), fmt.Sprintf(": %v; it began %.120q", err, output), err})
+		return nil, invalidOutput(quotingError{errors.New("the client's output is not a response"), fmt.Sprintf(": %v; it began %.120q", err, start(output)), err})
 	}
 	return &response, nil
 }
@@ -60,22 +76,19 @@ func withDefaults(output []byte, version string) []byte {
 	return append([]byte("{"+strings.Join(members, ",")), rest...)
 }
 
-func (c *Command) textResponse(request *contract.CallbackRequest, output []byte) (*contract.CallbackResponse, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), output)
+func (c *Command) textResponse(request *contract.CallbackRequest, text string) *contract.CallbackResponse {
 	switch {
-	case err != nil:
-		return nil, invalidOutput(quoting(errors.New("the client's output is not UTF-8"), "; it began %.120q", output))
-	case len(text) == 0:
-		return contract.NewResponse(), nil
+	case text == "":
+		return contract.NewResponse()
 	case request.SchemaVersion != contract.SchemaVersion:
-		return &contract.CallbackResponse{SchemaVersion: request.SchemaVersion, Status: contract.StatusDelivered, Context: string(text)}, nil
+		return &contract.CallbackResponse{SchemaVersion: request.SchemaVersion, Status: contract.StatusDelivered, Context: text}
 	}
 	placement := contract.PlacementPrePromptFrame
 	switch request.Event {
 	case contract.EventSessionStarting, contract.EventSessionStarted, contract.EventContextCompacted:
 		placement = contract.PlacementDeveloperEquivalentFrame
 	}
-	return contract.NewResponse(contract.NewPayload(c.Profile.ID, c.Profile.ID, "text", string(text), placement)), nil
+	return contract.NewResponse(contract.NewPayload(c.Profile.ID, c.Profile.ID, "text", text, placement))
 }
 
 func (c *Command) file() string {
@@ -96,11 +109,14 @@ func (c *Command) fileResponse(request *contract.CallbackRequest) (*contract.Cal
 	if err != nil {
 		return nil, err
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
-	if err != nil || bytes.IndexByte(text, 0) >= 0 {
-		return nil, invalidOutput(fmt.Errorf("%s is not text in one encoding; save it as UTF-8", c.file()))
+	text, err := process.Text(data)
+	if err == nil && !utf8.Valid(text) {
+		err = errors.New("save it as UTF-8")
 	}
-	return c.textResponse(request, bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")))
+	if err != nil {
+		return nil, invalidOutput(fmt.Errorf("%s is not text in one encoding: %w", c.file(), err))
+	}
+	return c.textResponse(request, strings.ReplaceAll(string(text), "\r\n", "\n")), nil
 }
 
 // checkFile refuses all but a regular file, since opening a pipe can hang.

@@ -4,7 +4,8 @@ package background
 
 import (
 	"os"
-	"os/exec"
+
+	"github.com/lifeloop-dev/lifeloop/profiles/process"
 )
 
 // Start runs a command of this program in a folder. It holds none of the
@@ -14,10 +15,5 @@ func Start(dir string, args ...string) error {
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(self, args...)
-	cmd.Dir, cmd.SysProcAttr = dir, detached()
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	return cmd.Process.Release()
+	return process.Detach(dir, self, args...)
 }

@@ -26,6 +26,8 @@ type answer struct {
 	haltReason string
 	// dropped names what it asked for that Lifeloop cannot carry.
 	dropped []string
+	// leftOpen is as in its ending.
+	leftOpen bool
 
 	// failure holds nothing that the hook printed, which is in quote.
 	failure error
@@ -63,7 +65,7 @@ const (
 // readAnswer reads a hook's end as Claude Code does. JSON counts whatever the
 // exit code, and cannot undo an exit 2.
 func readAnswer(h hook, end ending) answer {
-	a := answer{hook: h}
+	a := answer{hook: h, leftOpen: end.leftOpen}
 	stdout, stderr := strings.TrimSpace(end.stdout), strings.TrimSpace(end.stderr)
 	out, invalid := parseOutput(h.Event, stdout)
 	if out != nil && end.err == nil {
@@ -76,6 +78,8 @@ func readAnswer(h hook, end ending) answer {
 		if !a.blockedBy(out) {
 			a.block(stderr)
 		}
+	case end.garbled != nil:
+		a.failure = &router.Error{Class: contract.FailureInvalidRequest, Err: fmt.Errorf("its output is not text in one encoding: %w", end.garbled)}
 	case invalid != nil:
 		a.failure, a.quote = &router.Error{Class: contract.FailureInvalidRequest, Err: invalid}, stdout
 	case out != nil:

@@ -94,6 +94,10 @@ func (c *Client) respond(event contract.Event, room uint64, answers []answer, di
 		for _, what := range a.dropped {
 			warn("answer_not_carried", "the %s asked for %s, which Lifeloop cannot carry", a.hook, what)
 		}
+		if a.leftOpen {
+			message := fmt.Sprintf("a process that the %s left behind kept its output open, so anything printed later is lost; redirect that process's stdout", a.hook)
+			response.Warnings = append(response.Warnings, contract.Warning{Code: "output_left_open", Message: message})
+		}
 		if a.failure != nil {
 			failures = append(failures, router.Classify(a.failure))
 			warn(string(router.Classify(a.failure)), "the %s failed: %v%s", a.hook, a.failure, c.quote(a))

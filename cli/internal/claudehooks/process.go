@@ -1,22 +1,19 @@
 package claudehooks
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
-	"time"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/lifeloop-dev/lifeloop/contract"
 	"github.com/lifeloop-dev/lifeloop/contract/router"
+	"github.com/lifeloop-dev/lifeloop/profiles/process"
 )
 
 // The variables that a hook's command may also name as ${NAME}.
@@ -25,9 +22,6 @@ const (
 	pluginRootVariable = "CLAUDE_PLUGIN_ROOT"
 	pluginDataVariable = "CLAUDE_PLUGIN_DATA"
 )
-
-// lingering is how long a process that a hook left behind can hold its output open.
-const lingering = 500 * time.Millisecond
 
 // variables returns what Claude Code sets for a hook.
 func (c *Client) variables(event string) []string {
@@ -65,6 +59,10 @@ func (r Run) argv() []string {
 			argv[i] = strings.NewReplacer(pairs...).Replace(arg)
 		}
 	}
+	shell, powerShell := "/bin/sh", "pwsh"
+	if runtime.GOOS == "windows" {
+		shell, powerShell = "bash", "powershell" // Claude Code runs a hook in Git Bash there
+	}
 	switch {
 	case r.Hook.Args != nil:
 		return argv
@@ -79,6 +77,10 @@ type ending struct {
 	stdout, stderr string
 	code           int
 	err            error
+	// garbled says why stdout is not text.
+	garbled error
+	// leftOpen is set if a process that it left behind kept stdout open.
+	leftOpen bool
 }
 
 func (r Run) execute(ctx context.Context, env []string) ending {
@@ -86,48 +88,31 @@ func (r Run) execute(ctx context.Context, env []string) ending {
 	late := &router.Error{Class: contract.FailureTimeout, Err: fmt.Errorf("no answer within %v; raise the hook's timeout", timeout)}
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, late)
 	defer cancel()
-	ctx, abort := context.WithCancelCause(ctx)
-	defer abort(nil)
 
-	argv := r.argv()
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	stdout, stderr := &capture{abort: abort}, &capture{abort: abort}
-	cmd.Dir, cmd.WaitDelay = r.Dir, lingering
+	cmd := &exec.Cmd{Args: r.argv(), Dir: r.Dir}
 	cmd.Env = slices.Concat(cmd.Environ(), r.Env, env)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(r.Input), stdout, stderr
-	killWithDescendants(cmd)
-	err := cmd.Run()
-
-	end := ending{stdout: stdout.text(), stderr: stderr.text()}
-	switch {
-	case ctx.Err() != nil && (errors.Is(context.Cause(ctx), errFlood) || cmd.ProcessState == nil || !cmd.ProcessState.Exited()):
-		end.err = context.Cause(ctx)
-	case cmd.ProcessState == nil || !cmd.ProcessState.Exited():
-		end.err = err
+	result, err := process.Run(ctx, cmd, process.Options{Input: r.Input})
+	if result == nil {
+		return ending{err: err}
+	}
+	end := ending{leftOpen: result.LeftOpen}
+	end.stdout, end.garbled = textOf(result.Stdout)
+	// A reason that is garbled still blocks.
+	stderr, _ := textOf(result.Stderr)
+	end.stderr = strings.ReplaceAll(stderr, "\x00", "")
+	switch exit, failed := errors.AsType[*exec.ExitError](err); {
+	case failed && exit.Exited():
+		end.code = exit.ExitCode()
+	case errors.Is(err, process.ErrOverflow):
+		end.err = fmt.Errorf("it %w", err)
 	default:
-		end.code = cmd.ProcessState.ExitCode()
+		end.err = err
 	}
 	return end
 }
 
-var errFlood = fmt.Errorf("it printed more than the limit of %d MiB", contract.MaxDocumentBytes>>20)
-
-// A capture holds one document's worth of output, and stops a hook that prints more.
-type capture struct {
-	data  []byte
-	abort func(error)
-}
-
-func (c *capture) Write(p []byte) (int, error) {
-	if len(c.data)+len(p) > contract.MaxDocumentBytes {
-		c.abort(errFlood)
-		return 0, errFlood
-	}
-	c.data = append(c.data, p...)
-	return len(p), nil
-}
-
-func (c *capture) text() string {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), c.data) // it replaces what is not valid
-	return string(text)
+// textOf replaces what is not valid UTF-8, as Claude Code does.
+func textOf(output []byte) (string, error) {
+	text, err := process.Text(output)
+	return strings.ToValidUTF8(string(text), "\ufffd"), err
 }

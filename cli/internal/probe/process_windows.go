@@ -2,7 +2,6 @@ package probe
 
 import "os/exec"
 
-// Windows has no process groups to signal; cancellation kills the command alone.
+// Windows has no signal that asks a group to end: cancellation kills the command,
+// and the rest goes with its tree.
 func stopAsGroup(*exec.Cmd) {}
-
-func killGroup(*exec.Cmd) {}

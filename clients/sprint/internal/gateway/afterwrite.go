@@ -10,6 +10,7 @@ import (
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/shell"
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/store"
 	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
+	"github.com/lifeloop-dev/lifeloop/profiles/process"
 )
 
 const afterWriteTimeout = time.Minute
@@ -31,7 +32,7 @@ func (g *Gateway) startAfterWrite(state machine.State) {
 		return
 	}
 	if self, err := os.Executable(); err == nil {
-		_ = shell.Detach("", self, "-C", g.Root, "after-write", "--background")
+		_ = process.Detach("", self, "-C", g.Root, "after-write", "--background")
 	}
 }
 

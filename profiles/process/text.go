@@ -1,0 +1,24 @@
+package process
+
+import (
+	"bytes"
+	"fmt"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Text returns what a program wrote, without any byte order mark and decoded as
+// that says. Other bytes are left as they are, and so may not be valid UTF-8.
+//
+// If the text holds a NUL, it comes with an error that says where, gives the likely
+// cause, and quotes nothing.
+func Text(output []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), output)
+	before, _, found := bytes.Cut(text, []byte{0})
+	if !found {
+		return text, err
+	}
+	line, column := bytes.Count(before, []byte("\n"))+1, len(before)-bytes.LastIndexByte(before, '\n')
+	return text, fmt.Errorf("line %d has a NUL at byte %d, so it is binary or, more likely, UTF-16 as Windows PowerShell's >> appends it; write it all as UTF-8", line, column)
+}
