@@ -62,9 +62,10 @@ func NewPayload(clientID, payloadID, kind, body string, placements ...Placement)
 func Digest(text string) string {
 	hash := sha256.New()
 	// In pieces, so that a large body is not copied whole.
+	piece := make([]byte, min(len(text), 32<<10))
 	for len(text) > 0 {
-		n := min(len(text), 32<<10)
-		hash.Write([]byte(text[:n]))
+		n := copy(piece, text)
+		hash.Write(piece[:n])
 		text = text[n:]
 	}
 	return "sha256:" + hex.EncodeToString(hash.Sum(nil))

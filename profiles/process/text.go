@@ -3,6 +3,7 @@ package process
 import (
 	"bytes"
 	"fmt"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -10,11 +11,16 @@ import (
 
 // Text returns what a program wrote, without any byte order mark and decoded as
 // that says. Other bytes are left as they are, and so may not be valid UTF-8.
+// The text may share memory with output.
 //
 // If the text holds a NUL, it comes with an error that says where, gives the likely
 // cause, and quotes nothing.
-func Text(output []byte) ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), output)
+func Text(output []byte) (text []byte, err error) {
+	// Output can be large, so UTF-8 is not copied, and the rest only once.
+	text = bytes.TrimPrefix(output, []byte("\ufeff"))
+	if !utf8.Valid(text) {
+		text, _, err = transform.Append(unicode.BOMOverride(transform.Nop), make([]byte, 0, len(output)*3/2), output)
+	}
 	before, _, found := bytes.Cut(text, []byte{0})
 	if !found {
 		return text, err

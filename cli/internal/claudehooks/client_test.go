@@ -17,6 +17,7 @@ import (
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/registry"
 	"github.com/lifeloop-dev/lifeloop/contract"
 	"github.com/lifeloop-dev/lifeloop/profiles"
+	"github.com/lifeloop-dev/lifeloop/profiles/process"
 )
 
 func clientOn(t *testing.T, hostID, hooks string) *Client {
@@ -118,7 +119,7 @@ func TestAFailureLosesNoOtherAnswer(t *testing.T) {
 		response, directive := call(t, c, contract.EventToolCalling, shellCall("Bash", "{}"))
 		assert.Equal(t, contract.StatusDegraded, response.Status, failing)
 		assert.Equal(t, contract.ActionAsk, directive.Action)
-		assert.NotContains(t, response.Warnings[0].Message, shell, "what a hook printed stays out of the receipt")
+		assert.NotContains(t, response.Warnings[0].Message, "/bin/sh", "what a hook printed stays out of the receipt")
 
 		c.Profile.OnFailure = profiles.OnFailureDeny
 		response, _ = call(t, c, contract.EventToolCalling, shellCall("Bash", "{}"))
@@ -152,7 +153,8 @@ func FuzzAnswer(f *testing.F) {
 		event := events[int(n)%len(events)]
 		c := &Client{Profile: &profiles.Profile{ID: "p"}}
 		in := &input{Event: event.name, call: &c.translate(shellCall("sh", `{"command":"ls"}`).Tool)[0]}
-		end := ending{stdout: (&capture{data: []byte(stdout)}).text(), stderr: (&capture{data: []byte(stderr)}).text(), code: code}
+		end := endingOf(&process.Result{Stdout: []byte(stdout), Stderr: []byte(stderr)}, nil)
+		end.code = code
 		answers := []answer{readAnswer(hook{Event: event.name, Command: "x"}, end)}
 		response := c.respond(event.from[0], 1000, answers, decide(in, answers))
 		require.NoError(t, contract.Validate(response))

@@ -95,6 +95,10 @@ func (r Run) execute(ctx context.Context, env []string) ending {
 	if result == nil {
 		return ending{err: err}
 	}
+	return endingOf(result, err)
+}
+
+func endingOf(result *process.Result, err error) ending {
 	end := ending{leftOpen: result.LeftOpen}
 	end.stdout, end.garbled = textOf(result.Stdout)
 	// A reason that is garbled still blocks.
