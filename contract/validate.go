@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/lifeloop-dev/lifeloop/contract/internal/wire"
 )
@@ -113,9 +114,25 @@ type vocabulary[T any] interface {
 }
 
 func member[T vocabulary[T]](v validator, field string, value T) {
+	if slices.Contains(firstNames[T](), value) {
+		return
+	}
 	if known := namesIn[T](v.wire); !slices.Contains(known, value) {
 		v.report(wire.UnknownVariant(wire.Join(v.path, field), value, known))
 	}
+}
+
+// vocabularies holds each type's Values, by its zero value.
+var vocabularies sync.Map
+
+// firstNames is Values without a new slice for each field that is checked.
+func firstNames[T vocabulary[T]]() []T {
+	var zero T
+	names, ok := vocabularies.Load(zero)
+	if !ok {
+		names, _ = vocabularies.LoadOrStore(zero, zero.Values())
+	}
+	return names.([]T)
 }
 
 func members[T vocabulary[T]](v validator, field string, values []T) {

@@ -27,8 +27,8 @@ func newAssetCommand(app *app) *cobra.Command {
 			if slices.Contains(args, "--help") || slices.Contains(args, "-h") {
 				return cmd.Help()
 			}
-			return usageError("`asset apply` was removed, since Lifeloop writes no harness's files.\n"+
-				"Read the change with `lifeloop asset preview --diff`, and make it with:\n%s", cmd.Example)
+			return usageError("%w", screen.Lines("`asset apply` was removed, since Lifeloop writes no harness's files.\n"+
+				"Read the change with `lifeloop asset preview --diff`, and make it with:\n"+cmd.Example))
 		},
 	}
 	return group("asset", "Show how to install a profile in a harness",
@@ -69,7 +69,7 @@ By default it prints the files that change, as JSON.`,
 			if refusal, ok := errors.AsType[*harness.Refusal](err); ok {
 				// The cause comes last, so that the snippet does not scroll it away.
 				fmt.Fprintln(cmd.ErrOrStderr(), screen.Text(refusal.Snippet))
-				return fmt.Errorf("%w\nMend the file and preview again, or merge the snippet above into it by hand", err)
+				return errors.Join(err, screen.Lines("Mend the file and preview again, or merge the snippet above into it by hand"))
 			}
 			return err
 		},

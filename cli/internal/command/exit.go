@@ -22,6 +22,8 @@ var errReported = errors.New("failed")
 
 type misuse struct{ error }
 
+func (m misuse) Unwrap() error { return m.error }
+
 func usageError(format string, args ...any) error {
 	return misuse{fmt.Errorf(format, args...)}
 }
@@ -39,7 +41,7 @@ func report(cmd *cobra.Command, err error) int {
 		fmt.Fprintln(cmd.ErrOrStderr(), "lifeloop: "+screen.Line(err.Error()))
 		return exitFailed
 	}
-	fmt.Fprintln(cmd.ErrOrStderr(), "lifeloop: "+screen.Text(strings.TrimSpace(err.Error())))
+	fmt.Fprintln(cmd.ErrOrStderr(), "lifeloop: "+strings.TrimSpace(screen.Error(err)))
 	if _, ok := errors.AsType[misuse](err); ok {
 		fmt.Fprintf(cmd.ErrOrStderr(), "Run '%s --help' for usage.\n", cmd.CommandPath())
 		return exitUsage

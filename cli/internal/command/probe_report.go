@@ -30,8 +30,7 @@ func showProgress(w io.Writer, host string) (step func(string), end func()) {
 	if !screen.IsTerminal(w) {
 		return func(name string) { fmt.Fprintf(w, "probing %s: %s\n", host, name) }, func() {}
 	}
-	const clearLine = "\r\x1b[K"
-	return func(name string) { fmt.Fprintf(w, "%sprobing %s: %s", clearLine, host, name) }, func() { fmt.Fprint(w, clearLine) }
+	return func(name string) { fmt.Fprintf(w, "%sprobing %s: %s", screen.ClearLine, host, name) }, func() { fmt.Fprint(w, screen.ClearLine) }
 }
 
 func (r *probeReport) text(palette screen.Palette) string {

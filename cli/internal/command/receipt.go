@@ -75,6 +75,26 @@ func (s *selection) query(app *app, cmd *cobra.Command) (*receipts.Query, error)
 	return query, err
 }
 
+// startReading shows the progress of a query, until the caller stops it.
+func startReading(cmd *cobra.Command, query *receipts.Query) *screen.Progress {
+	progress := screen.StartProgress(cmd.ErrOrStderr(), "reading")
+	onDamage := query.OnDamage
+	query.OnDamage = func(err error) { progress.Aside(func() { onDamage(err) }) }
+	query.OnProgress = progress.Set
+	return progress
+}
+
+// beside keeps the progress line out of what show prints, where they share a terminal.
+func beside[T any](cmd *cobra.Command, progress *screen.Progress, show func(T) error) func(T) error {
+	if !screen.IsTerminal(cmd.OutOrStdout()) {
+		return show
+	}
+	return func(value T) (err error) {
+		progress.Aside(func() { err = show(value) })
+		return err
+	}
+}
+
 // explainEmpty says where to look when a selection holds nothing.
 func (s *selection) explainEmpty(cmd *cobra.Command) {
 	message := "No receipts match."

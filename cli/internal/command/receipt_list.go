@@ -1,12 +1,11 @@
 package command
 
 import (
-	"encoding/json"
-
 	"github.com/spf13/cobra"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/receipts"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
 )
 
 func newReceiptListCommand(app *app) *cobra.Command {
@@ -29,14 +28,16 @@ context was. A filter searches all of the project's sessions.`,
 			timeline := &receipts.Timeline{Out: cmd.OutOrStdout()}
 			show := timeline.Print
 			if asJSON {
-				encoder := json.NewEncoder(cmd.OutOrStdout())
-				encoder.SetEscapeHTML(false)
+				encoder := screen.JSON(cmd.OutOrStdout())
 				show = func(entry *ledger.Entry) error { return encoder.Encode(&entry.Receipt) }
 			}
 			if follow {
 				return query.Follow(cmd.Context(), show)
 			}
-			if err = query.Each(show); err == nil && !asJSON && timeline.Empty() {
+			progress := startReading(cmd, query)
+			err = query.Each(beside(cmd, progress, show))
+			progress.Stop()
+			if err == nil && !asJSON && timeline.Empty() {
 				selected.explainEmpty(cmd)
 			}
 			return err

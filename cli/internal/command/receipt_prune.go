@@ -41,7 +41,9 @@ goes too, if that client has asked for it to expire.`,
 			}
 			var pruned ledger.Pruned
 			if given || limit > 0 {
-				pruned, err = store.Prune(time.Now().Add(-limit), dryRun)
+				progress := screen.StartProgress(cmd.ErrOrStderr(), "pruning")
+				pruned, err = store.Prune(time.Now().Add(-limit), dryRun, progress.Set)
+				progress.Stop()
 			}
 			if asJSON {
 				return cmp.Or(printJSON(cmd, pruned), err)

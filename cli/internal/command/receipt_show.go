@@ -27,9 +27,11 @@ shows for it in this project's latest session.`,
 			if err != nil {
 				return err
 			}
+			progress := startReading(cmd, query)
 			entry, err := query.Find(func(r *contract.LifecycleReceipt) bool {
 				return r.ReceiptID == args[0] || !byID && r.Sequence != nil && *r.Sequence == number
 			})
+			progress.Stop()
 			if err != nil {
 				return err
 			}

@@ -1,6 +1,8 @@
 package command
 
 import (
+	"runtime/debug"
+
 	"github.com/spf13/cobra"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/receipts"
@@ -22,7 +24,12 @@ median and 95th percentile of latency, and the bytes put in the model's context.
 				return err
 			}
 			query.Latest = false
+			// Almost nothing is kept, so the default would collect all the time.
+			debug.SetGCPercent(400)
+			debug.SetMemoryLimit(64 << 20)
+			progress := startReading(cmd, query)
 			costs, err := receipts.Costs(query)
+			progress.Stop()
 			switch {
 			case err != nil:
 				return err

@@ -1,7 +1,6 @@
 package command
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"time"
@@ -24,7 +23,7 @@ own transcript, in the record that the model is given.
   whole         the text is there, byte for byte
   cut           only part of it is there
   absent        the model replied later, and the text is not there
-  unverifiable  there is no transcript, or it holds no later reply yet
+  unverifiable  there is no transcript, no later reply yet, or too long a line
 
 It exits 1 if any is cut or absent.`,
 		Example: "  lifeloop receipt verify\n  lifeloop receipt verify --all --client notes --json",
@@ -35,14 +34,16 @@ It exits 1 if any is cut or absent.`,
 				return err
 			}
 			out, session, failed := cmd.OutOrStdout(), "", false
-			err = verify.Each(query, func(result verify.Result) error {
+			progress := startReading(cmd, query)
+			err = verify.Each(query, beside(cmd, progress, func(result verify.Result) error {
 				first := result.SessionID != session
 				session, failed = result.SessionID, failed || result.Verdict == verify.Cut || result.Verdict == verify.Absent
 				if asJSON {
-					return json.NewEncoder(out).Encode(result)
+					return screen.JSON(out).Encode(result)
 				}
 				return printVerdict(out, result, first)
-			})
+			}))
+			progress.Stop()
 			switch {
 			case err != nil:
 				return err

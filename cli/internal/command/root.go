@@ -3,16 +3,18 @@
 package command
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/release"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
 	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
@@ -72,6 +74,9 @@ func Main() int {
 	}
 	cmd, err := root.ExecuteC()
 	if err != nil && !ran {
+		if strings.HasPrefix(err.Error(), "unknown command ") {
+			err = screen.Lines(err.Error()) // cobra quotes the name, and lists the near ones below it
+		}
 		err = usageError("%w", err)
 	}
 	return report(cmd, err)
@@ -137,10 +142,11 @@ func runGroup(cmd *cobra.Command, args []string) error {
 	return usageError("unknown command %q%s", args[0], hint)
 }
 
-// printJSON prints a value indented, with its text unescaped.
+// printJSON prints a value indented.
 func printJSON(cmd *cobra.Command, value any) error {
-	encoder := json.NewEncoder(cmd.OutOrStdout())
-	encoder.SetEscapeHTML(false)
+	// A large value is copied at each step, and the default would keep every copy.
+	debug.SetGCPercent(10)
+	encoder := screen.JSON(cmd.OutOrStdout())
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
 }

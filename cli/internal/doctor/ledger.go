@@ -39,7 +39,7 @@ func (s *state) sessions(dir string) (sessions []ledger.Session, err error) {
 	case dir == "":
 		sessions, err = s.Sessions()
 	default:
-		sessions, err = s.SessionsAround(dir)
+		sessions, err = s.Around(dir).Sessions()
 	}
 	if err == nil {
 		s.listed[dir] = sessions

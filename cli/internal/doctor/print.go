@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/preview"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
 )
@@ -75,6 +76,8 @@ func writeFindings(out *strings.Builder, palette screen.Palette, indent string, 
 
 func ago(now, then time.Time) string {
 	switch age := now.Sub(then); {
+	case ledger.Ahead(then):
+		return "at a future time"
 	case age < time.Minute:
 		return "just now"
 	case age < time.Hour:

@@ -25,6 +25,9 @@ const (
 	recentAge        = 7 * 24 * time.Hour
 )
 
+// longestShownID is the most of a session id that anyone would paste into a command.
+const longestShownID = 1000
+
 // checkReceipts fills in what real sessions have shown.
 func (a attached) checkReceipts(install *Install, store *state, now time.Time) {
 	entries := a.recent(store)
@@ -127,10 +130,14 @@ func (a attached) checkFailures(entries []ledger.Entry, now time.Time) []harness
 		if alike := len(slices.DeleteFunc(slices.Clone(entries), func(e ledger.Entry) bool { return shortfall(e) != code })); alike > 1 {
 			message += fmt.Sprintf(" So did %d more of the last %d calls.", alike-1, len(entries))
 		}
+		command := []string{"lifeloop receipt list"}
+		if len(receipt.HarnessSessionID) <= longestShownID {
+			command = append(command, shellquote.Join("--session", receipt.HarnessSessionID))
+		}
 		findings = append(findings, harness.Finding{
 			Code: code, Severity: severity, Message: message,
 			Fix:     "Mend that cause; the session's receipts say more:",
-			Command: fold([]string{"lifeloop receipt list", shellquote.Join("--session", receipt.HarnessSessionID), shellquote.Join("--client", receipt.ClientID)}),
+			Command: fold(append(command, shellquote.Join("--client", receipt.ClientID))),
 		})
 	}
 	return findings
@@ -166,7 +173,7 @@ func cause(receipt contract.LifecycleReceipt) string {
 func lastEdit(paths ...string) time.Time {
 	var last time.Time
 	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil && info.ModTime().After(last) {
+		if info, err := os.Stat(path); err == nil && info.ModTime().After(last) && !ledger.Ahead(info.ModTime()) {
 			last = info.ModTime()
 		}
 	}

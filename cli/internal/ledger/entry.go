@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"runtime/debug"
+
+	quickjson "github.com/segmentio/encoding/json"
 
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
@@ -60,16 +63,53 @@ type Tool struct {
 // ErrNewer is matched by the error for a record that a later release wrote.
 var ErrNewer = errors.New("it was written by a newer lifeloop; upgrade to read it")
 
-func decodeEntry(line []byte) (Entry, error) {
-	var entry Entry
-	err := json.Unmarshal(line, &entry)
-	switch {
-	case entry.Version > Version:
-		return Entry{}, fmt.Errorf("format %d: %w", entry.Version, ErrNewer)
-	case err != nil:
-		return Entry{}, err
-	case entry.Version < 1:
-		return Entry{}, errors.New("it has no format version")
+func decodeEntry(line []byte) (entry Entry, err error) {
+	err = entry.decode(line)
+	return entry, err
+}
+
+// decode replaces the entry, and shares no memory with what it held.
+func (e *Entry) decode(line []byte) (err error) {
+	if !e.decodeQuickly(line) {
+		*e = Entry{}
+		err = json.Unmarshal(line, e)
 	}
-	return entry, contract.Validate(&entry.Receipt)
+	if len(line) > 1<<20 {
+		debug.FreeOSMemory() // reading it left several copies behind, and the caller will make more
+	}
+	switch {
+	case e.Version > Version:
+		err = fmt.Errorf("format %d: %w", e.Version, ErrNewer)
+	case err != nil:
+	case e.Version < 1:
+		err = errors.New("it has no format version")
+	default:
+		return contract.Validate(&e.Receipt)
+	}
+	*e = Entry{}
+	return err
+}
+
+// decodeQuickly reads an ordinary line several times faster than encoding/json.
+// It reports false for any other, so that encoding/json alone says what is damage.
+func (e *Entry) decodeQuickly(line []byte) bool {
+	// This decoder bounds no depth, and may wrap a number that overflows to one above maxNumber.
+	const maxLine, maxNumber = 8 << 10, 1 << 59
+	*e = Entry{}
+	receipt := &e.Receipt
+	receipt.PayloadReceipts = make([]contract.PayloadReceipt, 0, 1) // or it makes room for ten
+	if len(line) > maxLine || quickjson.Unmarshal(line, e) != nil {
+		return false
+	}
+	if len(receipt.PayloadReceipts) == 0 {
+		receipt.PayloadReceipts = nil
+	}
+	largest := max(uint64(e.Version), uint64(e.LatencyUS), e.BudgetBytes, uint64(e.RenderedBytes), uint64(e.TranscriptOffset), receipt.AtEpochS)
+	if receipt.Sequence != nil {
+		largest = max(largest, *receipt.Sequence)
+	}
+	for _, payload := range receipt.PayloadReceipts {
+		largest = max(largest, payload.ByteSize)
+	}
+	return largest <= maxNumber
 }

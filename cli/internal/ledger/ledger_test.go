@@ -70,7 +70,7 @@ func TestReceiptsWithNoSessionAreKeptByProjectAndDay(t *testing.T) {
 	add(ours, 3)
 	add(ours, 24*60*60)
 
-	sessions, err := store.SessionsAround(ours)
+	sessions, err := store.Around(ours).Sessions()
 	require.NoError(t, err)
 	var days [][]int
 	for _, session := range sessions {
@@ -126,7 +126,7 @@ func TestSequenceIsPerSessionElsePerRun(t *testing.T) {
 	for _, entry := range []Entry{entryFor("x"), run, run, entryFor("")} {
 		appendOne(t, store, entry)
 	}
-	sessions, err := store.SessionsAround("/project")
+	sessions, err := store.Around("/project").Sessions()
 	require.NoError(t, err)
 	var got [][]int
 	for _, session := range sessions {
@@ -203,7 +203,7 @@ func TestPruneLeavesWhatIsNotTheStores(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, file.Close())
 	}
-	pruned, err := store.Prune(time.Now().Add(time.Hour), false)
+	pruned, err := store.Prune(time.Now().Add(time.Hour), false, func(int, int) {})
 	require.NoError(t, err)
 	assert.Equal(t, [2]int{1, 0}, [2]int{pruned.Sessions, pruned.Keys})
 	for _, name := range foreign {
@@ -235,10 +235,10 @@ func TestPruneTakesOnlyIdleFoldersOfClientsThatOptedIn(t *testing.T) {
 	require.NoError(t, err)
 	defer unlock()
 
-	_, err = store.Prune(cutoff, true)
+	_, err = store.Prune(cutoff, true, func(int, int) {})
 	require.NoError(t, err)
 	assert.DirExists(t, forgotten)
-	pruned, err := store.Prune(cutoff, false)
+	pruned, err := store.Prune(cutoff, false, func(int, int) {})
 	require.NoError(t, err)
 	assert.Equal(t, Pruned{ClientFolders: 1, Bytes: 4}, pruned)
 	assert.NoDirExists(t, forgotten)

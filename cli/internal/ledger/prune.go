@@ -21,11 +21,12 @@ type Pruned struct {
 
 // Prune removes the sessions, idempotency keys and expiring client folders that
 // have not been written to since cutoff. Each goes whole, so that no ledger gets
-// a gap. With dryRun it only counts. It goes on past what it cannot remove.
+// a gap. With dryRun it only counts. It goes on past what it cannot remove,
+// and tells progress of each session.
 //
 // It touches only the names that a store makes, since the folder may be one
 // that holds other things, such as a home with its own "projects".
-func (s Store) Prune(cutoff time.Time, dryRun bool) (Pruned, error) {
+func (s Store) Prune(cutoff time.Time, dryRun bool, progress func(done, total int)) (Pruned, error) {
 	var pruned Pruned
 	var faults []error
 	list := func(dir ...string) []fs.DirEntry {
@@ -49,9 +50,11 @@ func (s Store) Prune(cutoff time.Time, dryRun bool) (Pruned, error) {
 		*count++
 		pruned.Bytes += size
 	}
-	for _, folder := range list(sessionsFolder) {
+	sessions := list(sessionsFolder)
+	for i, folder := range sessions {
 		session := Session{s, folder.Name()}
 		remove(&pruned.Sessions, session.path("lock"), session.Dir())
+		progress(i+1, len(sessions))
 	}
 	for _, file := range list(keysFolder) {
 		if name, isLock := strings.CutSuffix(file.Name(), ".lock"); isLock {

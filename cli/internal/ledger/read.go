@@ -38,19 +38,6 @@ type position struct {
 	lines  int
 }
 
-// End returns a cursor past what the session holds now. Line numbers in later
-// errors count from there.
-func (s Session) End() *Cursor {
-	size := func(name string) position {
-		info, err := os.Stat(s.path(name))
-		if err != nil {
-			return position{}
-		}
-		return position{offset: info.Size()}
-	}
-	return &Cursor{size(sequencedFile), size(unsequencedFile)}
-}
-
 // EntriesAfter is like [Session.Entries] from a cursor, which it moves on.
 func (s Session) EntriesAfter(cursor *Cursor) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
@@ -64,25 +51,43 @@ func (p *position) read(path string, yield func(Entry, error) bool) bool {
 		return errors.Is(err, fs.ErrNotExist) || yield(Entry{}, err)
 	}
 	defer file.Close()
-	reader := bufio.NewReader(io.NewSectionReader(file, p.offset, math.MaxInt64))
-	for {
-		line, readErr := reader.ReadBytes('\n')
-		if readErr != nil && readErr != io.EOF {
-			return yield(Entry{}, readErr)
-		}
-		entry, err := decodeEntry(line)
-		if readErr != nil && err != nil {
-			return true
+	return p.readFrom(file, yield)
+}
+
+func (p *position) readFrom(file *os.File, yield func(Entry, error) bool) bool {
+	lines := bufio.NewScanner(io.NewSectionReader(file, p.offset, math.MaxInt64))
+	lines.Buffer(make([]byte, 32<<10), math.MaxInt)
+	lines.Split(splitLines)
+	var entry Entry
+	for lines.Scan() {
+		line := lines.Bytes()
+		ended := line[len(line)-1] == '\n'
+		err := entry.decode(line)
+		if !ended && err != nil {
+			break
 		}
 		p.offset += int64(len(line))
 		if err != nil {
-			err = &LineError{path, p.lines + 1, err}
+			err = &LineError{file.Name(), p.lines + 1, err}
 		}
-		if readErr == nil {
+		if ended {
 			p.lines++
 		}
 		if len(bytes.TrimSpace(line)) > 0 && !yield(entry, err) {
 			return false
 		}
 	}
+	return lines.Err() == nil || yield(Entry{}, lines.Err())
+}
+
+// splitLines is like [bufio.ScanLines], but keeps each line's end.
+func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	size := bytes.IndexByte(data, '\n') + 1
+	if size == 0 && atEOF {
+		size = len(data)
+	}
+	if size == 0 {
+		return 0, nil, nil
+	}
+	return size, data[:size], nil
 }

@@ -100,8 +100,13 @@ func (p *Plan) Diff() string {
 // that it can be copied.
 func Describe(prefix string, finding harness.Finding) string {
 	out := screen.Wrap(prefix, strings.TrimSpace(finding.Message+" "+finding.Fix))
-	for line := range strings.Lines(finding.Command) {
+	for line := range strings.Lines(escapeUnfolded(finding.Command)) {
 		out += strings.Repeat(" ", len(prefix)+2) + screen.Line(strings.TrimSuffix(line, "\n")) + "\n"
 	}
 	return out
+}
+
+// escapeUnfolded escapes each newline that does not fold a command, such as one in a path.
+func escapeUnfolded(command string) string {
+	return strings.NewReplacer(" \\\n", " \\\n", " `\n", " `\n", "\n", `\n`).Replace(command)
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
 	"github.com/lifeloop-dev/lifeloop/profiles/process"
 )
 
@@ -148,7 +149,7 @@ func (box *Sandbox) wait(ctx context.Context, cmd *exec.Cmd) (Output, error) {
 		const shown = 2000
 		printed := strings.TrimSpace(out.Stdout + out.Stderr)
 		printed = strings.ToValidUTF8(printed[max(0, len(printed)-shown):], "")
-		runErr = fmt.Errorf("%s: %w\n%s", name, runErr, printed)
+		runErr = fmt.Errorf("%s: %w\n%w", name, runErr, screen.Lines(printed))
 	}
 	return out, errors.Join(runErr, outErr, errErr)
 }

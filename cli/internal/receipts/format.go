@@ -38,7 +38,7 @@ func duration(us int64) string {
 
 // clip escapes text and cuts it to a column's width.
 func clip(text string, width int) string {
-	runes := []rune(screen.Line(text))
+	runes := []rune(screen.Line(fmt.Sprintf("%.*s", width+1, text)))
 	if len(runes) > width {
 		runes = append(runes[:width-1], '…')
 	}

@@ -4,6 +4,7 @@ package receipts
 import (
 	"context"
 	"errors"
+	"iter"
 	"slices"
 	"time"
 
@@ -11,7 +12,7 @@ import (
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
 
-const followInterval = 250 * time.Millisecond
+const followInterval = 100 * time.Millisecond
 
 // A Query selects receipts. An empty field selects any.
 type Query struct {
@@ -29,11 +30,13 @@ type Query struct {
 
 	// OnDamage is told of each line that cannot be read.
 	OnDamage func(error)
+	// OnProgress, if set, is told how many sessions have been read.
+	OnProgress func(done, total int)
 }
 
 // Sessions returns the sessions that may hold a match, oldest first.
 func (q *Query) Sessions() ([]ledger.Session, error) {
-	sessions, err := q.inScope()
+	sessions, err := q.scope().Sessions()
 	return q.narrow(sessions), err
 }
 
@@ -47,21 +50,23 @@ func (q *Query) narrow(sessions []ledger.Session) []ledger.Session {
 	return slices.DeleteFunc(slices.Clone(sessions), func(s ledger.Session) bool { return s.Written().Before(q.Since) })
 }
 
-func (q *Query) inScope() ([]ledger.Session, error) {
+func (q *Query) scope() ledger.Scope {
 	switch {
 	case q.Session != "":
-		return q.Store.SessionsNamed(q.Session)
+		return q.Store.Named(q.Session)
 	case q.Dir == "":
-		return q.Store.Sessions()
+		return q.Store.All()
 	}
-	return q.Store.SessionsAround(q.Dir)
+	return q.Store.Around(q.Dir)
 }
 
-// Each calls visit for every match, a session at a time, until it fails.
+// Each calls visit for every match, a session at a time, until it fails. The
+// entry is overwritten once visit returns.
 func (q *Query) Each(visit func(*ledger.Entry) error) error {
 	sessions, err := q.Sessions()
 	for i := 0; err == nil && i < len(sessions); i++ {
-		err = q.read(sessions[i], &ledger.Cursor{}, visit)
+		q.progress(i, len(sessions))
+		err = q.read(sessions[i].Entries(), visit)
 	}
 	return err
 }
@@ -69,22 +74,14 @@ func (q *Query) Each(visit func(*ledger.Entry) error) error {
 // Follow is like [Query.Each], and then visits new matches until ctx ends. It
 // takes up sessions that begin later.
 func (q *Query) Follow(ctx context.Context, visit func(*ledger.Entry) error) error {
-	sessions, err := q.inScope()
-	cursors := map[string]*ledger.Cursor{}
-	for _, session := range sessions {
-		cursors[session.Key] = session.End()
+	watch, err := q.scope().Watch(q.narrow)
+	if err != nil {
+		return err
 	}
-	for _, session := range q.narrow(sessions) {
-		delete(cursors, session.Key)
-	}
-	for ; err == nil; sessions, err = q.inScope() {
-		for _, session := range sessions {
-			if cursors[session.Key] == nil {
-				cursors[session.Key] = &ledger.Cursor{}
-			}
-			if err := q.read(session, cursors[session.Key], visit); err != nil {
-				return err
-			}
+	defer watch.Close()
+	for {
+		if err := q.read(watch.Poll(), visit); err != nil {
+			return err
 		}
 		select {
 		case <-ctx.Done():
@@ -92,16 +89,16 @@ func (q *Query) Follow(ctx context.Context, visit func(*ledger.Entry) error) err
 		case <-time.After(followInterval):
 		}
 	}
-	return err
 }
 
 // Find returns the newest entry that wanted accepts, or nil.
 func (q *Query) Find(wanted func(*contract.LifecycleReceipt) bool) (found *ledger.Entry, err error) {
 	sessions, err := q.Sessions()
 	for i := len(sessions) - 1; err == nil && found == nil && i >= 0; i-- {
-		err = q.read(sessions[i], &ledger.Cursor{}, func(entry *ledger.Entry) error {
+		q.progress(len(sessions)-1-i, len(sessions))
+		err = q.read(sessions[i].Entries(), func(entry *ledger.Entry) error {
 			if wanted(&entry.Receipt) {
-				found = entry
+				found = new(*entry)
 			}
 			return nil
 		})
@@ -109,8 +106,16 @@ func (q *Query) Find(wanted func(*contract.LifecycleReceipt) bool) (found *ledge
 	return found, err
 }
 
-func (q *Query) read(session ledger.Session, cursor *ledger.Cursor, visit func(*ledger.Entry) error) error {
-	for entry, err := range session.EntriesAfter(cursor) {
+func (q *Query) progress(done, total int) {
+	if q.OnProgress != nil {
+		q.OnProgress(done, total)
+	}
+}
+
+func (q *Query) read(entries iter.Seq2[ledger.Entry, error], visit func(*ledger.Entry) error) error {
+	var entry ledger.Entry // one for all, since it goes to the heap
+	var err error
+	for entry, err = range entries {
 		if _, damaged := errors.AsType[*ledger.LineError](err); damaged {
 			q.OnDamage(err)
 			continue

@@ -86,11 +86,12 @@ func (c *Cost) percentile(pct uint64) (latency int64) {
 // PrintCosts writes costs as a table.
 func PrintCosts(out io.Writer, costs []*Cost) error {
 	const row = "%-20s %-9s %8v %7v %8v %6s %6s %9s"
-	table := screen.PaletteFor(out).Dim(fmt.Sprintf(row, "CLIENT", "HARNESS", "CALLS", "FAILED", "DEGRADED", "P50", "P95", "INJECTED")) + "\n"
+	var table strings.Builder
+	table.WriteString(screen.PaletteFor(out).Dim(fmt.Sprintf(row, "CLIENT", "HARNESS", "CALLS", "FAILED", "DEGRADED", "P50", "P95", "INJECTED")) + "\n")
 	for _, c := range costs {
-		table += fmt.Sprintf(row+"\n", clip(c.ClientID, 20), clip(c.AdapterID, 9), c.Calls, c.Failed, c.Degraded,
+		fmt.Fprintf(&table, row+"\n", clip(c.ClientID, 20), clip(c.AdapterID, 9), c.Calls, c.Failed, c.Degraded,
 			duration(c.LatencyP50US), duration(c.LatencyP95US), count(c.BytesInjected)+"B")
 	}
-	_, err := io.WriteString(out, table)
+	_, err := io.WriteString(out, table.String())
 	return err
 }

@@ -1,6 +1,7 @@
 package receipts
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -25,7 +26,7 @@ type Timeline struct {
 
 // Print adds one receipt.
 func (t *Timeline) Print(entry *ledger.Entry) error {
-	var out strings.Builder
+	out := bufio.NewWriterSize(t.Out, 512)
 	colours, receipt := screen.PaletteFor(t.Out), &entry.Receipt
 	at := time.Unix(int64(receipt.AtEpochS), 0)
 	if session := heading(receipt); session != t.session {
@@ -33,7 +34,8 @@ func (t *Timeline) Print(entry *ledger.Entry) error {
 			out.WriteString("\n")
 		}
 		t.session, t.day = session, ""
-		fmt.Fprintf(&out, "%s\n%s\n", colours.Bold(screen.Line(session)), screen.Line("in "+entry.ProjectDir))
+		out.WriteString(colours.Bold(screen.Line(session)))
+		out.WriteString("\nin " + screen.Line(entry.ProjectDir) + "\n")
 	}
 	if day := at.Format("06-01-02"); day != t.day {
 		t.day = day
@@ -52,8 +54,7 @@ func (t *Timeline) Print(entry *ledger.Entry) error {
 			out.WriteString(screen.Wrap("    └ ", warning.Message))
 		}
 	}
-	_, err := io.WriteString(t.Out, out.String())
-	return err
+	return out.Flush()
 }
 
 // Empty reports whether nothing has been printed.

@@ -19,7 +19,7 @@ const Width = 80
 // Line escapes every control character, so that text from a client or a
 // harness stays on one line and cannot drive the terminal.
 func Line(text string) string {
-	return strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(clientkit.Printable(text))
+	return strings.ReplaceAll(strings.ReplaceAll(Text(text), "\n", `\n`), "\t", `\t`)
 }
 
 // Text is like [Line], but keeps line breaks and tabs.
@@ -29,19 +29,26 @@ func Text(text string) string { return clientkit.Printable(text) }
 // prefix, and later ones line up under it. The result ends with a newline.
 func Wrap(prefix, text string) string {
 	indent := utf8.RuneCountInString(prefix)
-	out, column := prefix, indent
+	var out strings.Builder
+	out.Grow(len(prefix) + len(text) + len(text)/4) // for the indents
+	out.WriteString(prefix)
+	column, newLine := indent, "\n"+strings.Repeat(" ", indent)
 	for word := range strings.FieldsSeq(Line(text)) {
 		size := utf8.RuneCountInString(word)
 		switch {
 		case column == indent:
 		case column+1+size > Width:
-			out, column = out+"\n"+strings.Repeat(" ", indent), indent
+			out.WriteString(newLine)
+			column = indent
 		default:
-			out, column = out+" ", column+1
+			out.WriteByte(' ')
+			column++
 		}
-		out, column = out+word, column+size
+		out.WriteString(word)
+		column += size
 	}
-	return out + "\n"
+	out.WriteByte('\n')
+	return out.String()
 }
 
 // Count gives a number with its noun, as in "1 case" and "2 cases".
@@ -57,8 +64,10 @@ type Palette struct{ on bool }
 
 // PaletteFor colours only on a terminal, and honours NO_COLOR.
 func PaletteFor(w io.Writer) Palette {
-	return Palette{IsTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	return Palette{IsTerminal(w) && os.Getenv("NO_COLOR") == "" && !dumb()}
 }
+
+func dumb() bool { return os.Getenv("TERM") == "dumb" }
 
 // IsTerminal reports whether w is a terminal.
 func IsTerminal(w io.Writer) bool {

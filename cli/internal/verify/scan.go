@@ -9,8 +9,12 @@ import (
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/rendered"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/transcript"
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
+
+// maxLine is the longest line that is read.
+const maxLine = transcript.Reach
 
 // scan gives what verdicts it can to deliveries, which are in order of offset.
 func scan(path string, read func([]byte) harness.Record, waiting []*delivery) error {
@@ -24,6 +28,7 @@ func scan(path string, read func([]byte) harness.Record, waiting []*delivery) er
 	defer file.Close()
 	reader := bufio.NewReaderSize(file, 64<<10)
 	var open []*delivery
+	var line []byte
 	for offset := int64(0); len(waiting)+len(open) > 0; {
 		if len(open) == 0 && waiting[0].entry.TranscriptOffset > offset {
 			if offset, err = file.Seek(waiting[0].entry.TranscriptOffset, io.SeekStart); err != nil {
@@ -34,9 +39,15 @@ func scan(path string, read func([]byte) harness.Record, waiting []*delivery) er
 		for len(waiting) > 0 && waiting[0].entry.TranscriptOffset <= offset {
 			open, waiting = append(open, waiting[0]), waiting[1:]
 		}
-		line, err := reader.ReadBytes('\n')
-		offset += int64(len(line))
-		judge(read(line), open)
+		size, err := readLine(reader, &line)
+		offset += size
+		if size <= maxLine {
+			judge(read(line), open)
+		} else {
+			for _, d := range open {
+				d.unread = true
+			}
+		}
 		open = slices.DeleteFunc(open, func(d *delivery) bool { return d.verdict != "" })
 		if err == io.EOF {
 			return nil
@@ -45,6 +56,24 @@ func scan(path string, read func([]byte) harness.Record, waiting []*delivery) er
 		}
 	}
 	return nil
+}
+
+// readLine returns the size of the next line, and keeps no more than [maxLine] of it.
+func readLine(reader *bufio.Reader, line *[]byte) (size int64, err error) {
+	*line = (*line)[:0]
+	for {
+		part, err := reader.ReadSlice('\n')
+		if size += int64(len(part)); size <= maxLine {
+			if len(*line)+len(part) > cap(*line) && cap(*line) >= reader.Size() {
+				// Only the pages that are used count, while each smaller step would leave a copy.
+				*line = append(make([]byte, 0, maxLine), *line...)
+			}
+			*line = append(*line, part...)
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return size, err
+		}
+	}
 }
 
 func judge(record harness.Record, open []*delivery) {

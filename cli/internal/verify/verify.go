@@ -5,6 +5,7 @@ package verify
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"slices"
@@ -24,7 +25,7 @@ const (
 	Whole        Verdict = "whole"        // the rendered string is there, byte for byte
 	Cut          Verdict = "cut"          // its start is there, and not the rest
 	Absent       Verdict = "absent"       // the model answered later, and it is not there
-	Unverifiable Verdict = "unverifiable" // there is no transcript, or it stops too soon
+	Unverifiable Verdict = "unverifiable" // there is no transcript, or it shows too little
 )
 
 // A Result is the verdict on one receipt.
@@ -48,6 +49,8 @@ type delivery struct {
 	payloadIDs []string
 	// answered is a time by which the hook had certainly answered.
 	answered time.Time
+	// unread is set once a line that could hold it has been passed over.
+	unread bool
 
 	verdict Verdict
 	reason  string
@@ -121,7 +124,10 @@ func Check(entries []ledger.Entry) []Result {
 			}
 		}
 		for _, d := range deliveries {
-			if d.verdict == "" {
+			switch {
+			case d.unread && d.verdict != Whole:
+				d.verdict, d.reason = Unverifiable, fmt.Sprintf("the text may be in a line of the transcript that is over the limit of %d MiB", maxLine>>20)
+			case d.verdict == "":
 				d.verdict, d.reason = Unverifiable, reason
 			}
 		}

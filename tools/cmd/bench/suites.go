@@ -87,6 +87,7 @@ func benchReceipts(dir string, rounds int) {
 
 	stats := &subject{name: "stats", in: p, argv: []string{"lifeloop", "receipt", "stats", "--all"}}
 	output, took := stats.call(stats.argv...)
-	fmt.Printf("\n%sin %.0f s\n", output, took.Seconds())
+	fmt.Printf("\n%s", output)
+	atMost("stats over a million receipts, s", took.Seconds(), 8)
 	atMost("stats over a million receipts, peak MB", stats.peakMB(), 100)
 }
