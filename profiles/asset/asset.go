@@ -39,12 +39,17 @@ type Layout struct {
 	Positional bool
 	// Env, if set, is a NAME=value for the "env" of each entry. It has no effect in YAML.
 	Env string
+	// WindowsKey, if set, is the key of an entry's command for Windows. It has no effect in YAML.
+	WindowsKey string
 }
 
 // An Entry is one command that a harness runs at one hook.
 type Entry struct {
 	Hook    string
 	Command string
+	// Windows is the command under [Layout.WindowsKey], and Shell is the entry's
+	// "shell". Merge leaves either as it is if it is empty. They have no effect in YAML.
+	Windows, Shell string
 	// Name labels the entry, where the harness shows or disables hooks by name.
 	Name string
 	// Timeout is zero where the entry states none.

@@ -1,6 +1,7 @@
 package asset
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -16,14 +17,15 @@ import (
 type jsonEditor struct{ Layout }
 
 type jsonGroup struct {
-	Matcher string        `json:"matcher,omitempty"`
-	Hooks   []jsonHandler `json:"hooks"`
+	Matcher string            `json:"matcher,omitempty"`
+	Hooks   []json.RawMessage `json:"hooks"`
 }
 
 type jsonHandler struct {
 	Name    string            `json:"name,omitempty"`
 	Type    string            `json:"type"`
 	Command string            `json:"command"`
+	Shell   string            `json:"shell,omitempty"`
 	Timeout int64             `json:"timeout,omitempty"`
 	Env     map[string]string `json:"env,omitempty"`
 }
@@ -50,6 +52,10 @@ func (e jsonEditor) entries(text []byte) ([]Entry, error) {
 				if command := literal(handler.value, "command"); command.Kind() == '"' {
 					entry := Entry{Hook: hook.key, Command: command.String(), Group: g, Index: i}
 					entry.Name, entry.Matcher = stringAt(handler.value, "name"), stringAt(group.value, "matcher")
+					entry.Shell = stringAt(handler.value, "shell")
+					if e.WindowsKey != "" {
+						entry.Windows = stringAt(handler.value, e.WindowsKey)
+					}
 					if timeout := literal(handler.value, "timeout"); timeout.Kind() == '0' {
 						entry.Timeout = time.Duration(timeout.Float() * float64(e.TimeoutUnit))
 					}
@@ -79,11 +85,20 @@ func stringAt(object *hujson.Value, key string) string {
 }
 
 func (e jsonEditor) handler(entry Entry) jsonHandler {
-	handler := jsonHandler{entry.Name, "command", entry.Command, int64(entry.Timeout / e.TimeoutUnit), nil}
+	handler := jsonHandler{entry.Name, "command", entry.Command, entry.Shell, int64(entry.Timeout / e.TimeoutUnit), nil}
 	if name, value, ok := strings.Cut(e.Env, "="); ok {
 		handler.Env = map[string]string{name: value}
 	}
 	return handler
+}
+
+// encodeHandler adds the command for Windows, whose key no struct tag can give.
+func (e jsonEditor) encodeHandler(entry Entry) json.RawMessage {
+	object := bytes.TrimSpace(encode(e.handler(entry)))
+	if e.WindowsKey == "" || entry.Windows == "" {
+		return object
+	}
+	return fmt.Appendf(object[:len(object)-1], ",%s:%s}", encode(e.WindowsKey), encode(entry.Windows))
 }
 
 func (e jsonEditor) add(text []byte, entry Entry) ([]byte, error) {
@@ -91,7 +106,7 @@ func (e jsonEditor) add(text []byte, entry Entry) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	group := jsonGroup{Hooks: []jsonHandler{e.handler(entry)}}
+	group := jsonGroup{Hooks: []json.RawMessage{e.encodeHandler(entry)}}
 	if entry.OwnsMatcher {
 		group.Matcher = entry.Matcher
 	}
@@ -136,6 +151,8 @@ func (e jsonEditor) replace(text []byte, old, entry Entry) ([]byte, error) {
 	}{
 		{[]string{"name"}, entry.Name != "" && entry.Name != old.Name, encode(handler.Name)},
 		{[]string{"command"}, entry.Command != old.Command, encode(handler.Command)},
+		{[]string{e.WindowsKey}, e.WindowsKey != "" && entry.Windows != "" && entry.Windows != old.Windows, encode(entry.Windows)},
+		{[]string{"shell"}, entry.Shell != "" && entry.Shell != old.Shell, encode(handler.Shell)},
 		{[]string{"timeout"}, entry.Timeout != 0 && entry.Timeout != old.Timeout, encode(handler.Timeout)},
 		{[]string{"env", variable}, handler.Env != nil, encode(handler.Env[variable])},
 	} {

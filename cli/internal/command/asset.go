@@ -38,6 +38,7 @@ func newAssetCommand(app *app) *cobra.Command {
 type previewFlags struct {
 	hosts, profiles             []string
 	mode, scope, bin            string
+	shell                       shellFlag
 	remove, diff, script, check bool
 }
 
@@ -56,6 +57,7 @@ default for each harness that has plugins.
 By default it prints the files that change, as JSON.`,
 		Example: `  lifeloop asset preview --host claude --profile notes.json --diff
   lifeloop asset preview --host claude --profile notes.json --script | sh
+  lifeloop asset preview --host codex --profile notes.json --script | iex
   lifeloop asset preview --host claude --host codex --profile notes.json --check
   lifeloop asset preview --host codex --profile a.json --remove --script | sh
   lifeloop asset preview --scope plugin --profile notes.json --script | sh`,
@@ -64,7 +66,7 @@ By default it prints the files that change, as JSON.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			err := f.run(app, cmd, args)
 			if err != nil && f.script {
-				fmt.Fprint(cmd.OutOrStdout(), preview.FailedScript)
+				fmt.Fprint(cmd.OutOrStdout(), f.shell.failedScript())
 			}
 			if refusal, ok := errors.AsType[*harness.Refusal](err); ok {
 				// The cause comes last, so that the snippet does not scroll it away.
@@ -76,7 +78,11 @@ By default it prints the files that change, as JSON.`,
 	}
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		if slices.Contains(os.Args, "--script") {
-			fmt.Fprint(cmd.OutOrStdout(), preview.FailedScript)
+			// The parser may have stopped before --shell.
+			if slices.Contains(os.Args, shellPowerShell) || slices.Contains(os.Args, "--shell="+shellPowerShell) {
+				f.shell = shellPowerShell
+			}
+			fmt.Fprint(cmd.OutOrStdout(), f.shell.failedScript())
 		}
 		return err
 	})
@@ -88,7 +94,8 @@ By default it prints the files that change, as JSON.`,
 	flags.StringVar(&f.bin, "bin", "lifeloop", "`program` that the hooks run")
 	flags.BoolVar(&f.remove, "remove", false, "take the profile out")
 	flags.BoolVar(&f.diff, "diff", false, "print a diff to read")
-	flags.BoolVar(&f.script, "script", false, "print a script to pipe to sh")
+	flags.BoolVar(&f.script, "script", false, "print a script to pipe to sh, or to iex in PowerShell")
+	f.shell.register(cmd, "`shell` to write entries and the script for")
 	flags.BoolVar(&f.check, "check", false, "exit 1 if a file would change")
 	completeHost(cmd)
 	completeProfile(cmd)
@@ -137,7 +144,7 @@ func (f *previewFlags) run(app *app, cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	return f.print(cmd, plan)
+	return f.print(cmd, request.Place, plan)
 }
 
 func (f *previewFlags) request(app *app) (preview.Request, error) {
@@ -146,7 +153,7 @@ func (f *previewFlags) request(app *app) (preview.Request, error) {
 	if request.Place, err = currentPlace(); err != nil {
 		return request, err
 	}
-	request.Place.Scope = harness.Scope(f.scope)
+	request.Place.Scope, request.Place.PowerShell = harness.Scope(f.scope), f.shell.isPowerShell()
 	if request.Hosts, err = lookupHosts(f.hosts); err != nil {
 		return request, err
 	}
@@ -180,7 +187,7 @@ func currentPlace() (harness.Place, error) {
 	return harness.Place{Project: dir, WorkDir: dir, Home: home, Getenv: os.Getenv}, err
 }
 
-func (f *previewFlags) print(cmd *cobra.Command, plan *preview.Plan) error {
+func (f *previewFlags) print(cmd *cobra.Command, place harness.Place, plan *preview.Plan) error {
 	out := cmd.OutOrStdout()
 	var err error
 	switch {
@@ -192,6 +199,8 @@ func (f *previewFlags) print(cmd *cobra.Command, plan *preview.Plan) error {
 			return errReported
 		}
 		return nil
+	case f.script && place.PowerShell:
+		_, err = fmt.Fprint(out, plan.PowerShell())
 	case f.script:
 		_, err = fmt.Fprint(out, plan.Script())
 	case f.diff && len(plan.Files) == 0:
@@ -204,7 +213,7 @@ func (f *previewFlags) print(cmd *cobra.Command, plan *preview.Plan) error {
 		err = printJSON(cmd, plan.Assets())
 	}
 	for _, note := range plan.Notes {
-		fmt.Fprint(cmd.ErrOrStderr(), preview.Describe(note.Host+": ", note.Finding))
+		fmt.Fprint(cmd.ErrOrStderr(), preview.Describe(note.Host+": ", preview.ForShell(place, note.Finding)))
 	}
 	return err
 }

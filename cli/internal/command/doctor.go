@@ -15,6 +15,7 @@ import (
 func newDoctorCommand(app *app) *cobra.Command {
 	var hosts []string
 	var asJSON bool
+	var shell shellFlag
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check that each installed profile works, and say how to mend it",
@@ -42,6 +43,7 @@ is broken.`,
 			if opts.Place, err = currentPlace(); err != nil {
 				return err
 			}
+			opts.Place.PowerShell = shell.isPowerShell()
 			if opts.StateDir, err = app.stateDir(); err != nil {
 				return err
 			}
@@ -59,6 +61,7 @@ is broken.`,
 	}
 	cmd.Flags().StringArrayVar(&hosts, "host", nil, "check only this `harness`; may be repeated")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
+	shell.register(cmd, "`shell` to check entries and write fixes for")
 	completeHost(cmd)
 	return cmd
 }

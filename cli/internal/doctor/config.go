@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -112,12 +113,15 @@ func (a attached) checkDrift(attachment harness.Attachment) []harness.Finding {
 		want = installs[i].Entries
 	}
 	finding := a.explainDrift(attachment.Invocation, want)
-	if installer.Outdated(a.Place, attachment) {
+	if len(a.WrongShell) == 0 && installer.Outdated(a.Place, attachment) {
 		finding = a.explainAge(want)
 	}
 	finding.Fix, finding.Command = "Render them again:", a.previewCommand(false)
 	if a.Place.Scope == harness.ScopePlugin {
 		finding.Fix, finding.Command = "Update the plugin. If that does not help, its author must preview it again with --scope plugin.", ""
+		if a.Place.PowerShell {
+			finding.Fix = strings.TrimSuffix(finding.Fix, ".") + " --shell powershell."
+		}
 	}
 	return []harness.Finding{finding}
 }
@@ -153,6 +157,10 @@ func (a attached) explainDrift(invocation asset.Invocation, want []asset.Entry) 
 	switch {
 	case a.Invocation.Host != invocation.Host:
 		return found("drift", harness.Broken, "The entries say --host %s, in the settings of %s.", a.Invocation.Host, invocation.Host)
+	case len(a.WrongShell) > 0 && a.Place.PowerShell:
+		return found("wrong_shell", harness.Broken, "These entries are not written for the shell that runs them on Windows, so they fail: %s.", strings.Join(a.WrongShell, ", "))
+	case len(a.WrongShell) > 0:
+		return found("wrong_shell", harness.Broken, "These entries are written for Windows, so they fail in a POSIX shell: %s.", strings.Join(a.WrongShell, ", "))
 	case a.Invocation.Pin != "" && a.Invocation.Pin != a.subject.Profile.Pin():
 		return found("pin_mismatch", harness.Broken, "The profile's command or powers changed after its hooks were installed, so they refuse to run it.")
 	case len(a.Entries) == 0:
@@ -229,11 +237,24 @@ func (a attached) previewCommand(remove bool) string {
 			flag("--state-dir", a.Invocation.StateDir)
 		}
 	}
-	parts = append(parts, "--script | sh")
+	parts = append(parts, scriptFlags(a.Place))
 	if moves {
 		parts[len(parts)-1] += ")"
 	}
 	return fold(parts)
+}
+
+// scriptFlags ends a preview's command, and names the shell if it is not this system's own.
+func scriptFlags(place harness.Place) string {
+	switch onWindows := runtime.GOOS == "windows"; {
+	case place.PowerShell && !onWindows:
+		return "--shell powershell --script | iex"
+	case place.PowerShell:
+		return "--script | iex"
+	case onWindows:
+		return "--shell posix --script | sh"
+	}
+	return "--script | sh"
 }
 
 // fold joins the parts of a command into continued lines that fit the screen.

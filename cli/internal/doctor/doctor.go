@@ -80,7 +80,11 @@ func Examine(ctx context.Context, opts Options) *Report {
 	stores := map[string]*state{opts.StateDir: openState(opts.StateDir)}
 	var versions []<-chan versionCheck
 	for _, host := range opts.Hosts {
-		found, findings := discover(host, opts.Place)
+		place := opts.Place
+		if shell := host.Config().Shell; shell != nil && harness.IsPowerShell(shell()) {
+			place.PowerShell = true
+		}
+		found, findings := discover(host, place)
 		if len(found)+len(findings) == 0 {
 			continue
 		}
@@ -109,9 +113,10 @@ func Examine(ctx context.Context, opts Options) *Report {
 			Code: "not_installed", Severity: harness.Warning,
 			Message: "No profile is installed here, in project or user settings or in a plugin.",
 			Fix:     "Install one from the project root, for example:",
-			Command: "lifeloop asset preview --host " + opts.Hosts[0].ID + " --profile notes.json --script | sh",
+			Command: "lifeloop asset preview --host " + opts.Hosts[0].ID + " --profile notes.json " + scriptFlags(opts.Place),
 		})
 	}
+	translate(opts.Place, report.Findings)
 	report.OK = !anyBroken(report.all())
 	return report
 }
@@ -126,7 +131,15 @@ func (a attached) examine(earlier []attached, store *state, now time.Time) Insta
 		label:    preview.Label(a.Place, a.File),
 	}
 	a.checkReceipts(&install, store, now)
+	translate(a.Place, install.Findings)
 	return install
+}
+
+// translate puts each fix in the shell of a place.
+func translate(place harness.Place, findings []harness.Finding) {
+	for i, finding := range findings {
+		findings[i] = preview.ForShell(place, finding)
+	}
 }
 
 func (r *Report) all() []harness.Finding {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
+	"runtime"
 	"time"
 
 	"github.com/kballard/go-shellquote"
@@ -16,7 +17,7 @@ const shellTimeout = 5 * time.Second
 // checkShell starts the harness's shell as a hook would, to see whether its
 // start-up files print. The harness takes that as the start of each answer.
 func checkShell(ctx context.Context, config *harness.Config) []harness.Finding {
-	if config.Shell == nil {
+	if config.Shell == nil || runtime.GOOS == "windows" { // no bash runs hooks there
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, shellTimeout)

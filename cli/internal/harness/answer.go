@@ -3,6 +3,9 @@ package harness
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
 	"github.com/lifeloop-dev/lifeloop/contract"
@@ -65,4 +68,20 @@ func (o *hookOutput) direct(hook string, directive *contract.Directive) {
 	default:
 		o.Specific.Permission, o.Specific.Reason, o.Specific.Input = action, directive.Reason, directive.Input
 	}
+}
+
+// InASCII escapes all else in JSON, for a harness that decodes output chunk by
+// chunk and breaks a character that spans two, or a shell that uses a code page.
+func InASCII(output []byte) []byte {
+	ascii := make([]byte, 0, len(output))
+	for _, r := range string(output) {
+		if r < utf8.RuneSelf {
+			ascii = append(ascii, byte(r))
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			ascii = fmt.Appendf(ascii, `\u%04x`, unit)
+		}
+	}
+	return ascii
 }

@@ -46,6 +46,8 @@ type Config struct {
 	Note string
 	// InstallNote is like Note, but is left out of a removal.
 	InstallNote string
+	// WindowsNote is like InstallNote, for a team's settings that are written for Windows.
+	WindowsNote string
 }
 
 // InstallerAt returns the installer for a place's scope.
@@ -96,6 +98,8 @@ type Place struct {
 	// It is Project or below it.
 	WorkDir string
 	Getenv  func(string) string
+	// PowerShell is set where entries, scripts and fixes are for Windows.
+	PowerShell bool
 	// PluginDir and PluginID are set at plugin scope. In a preview they are Project
 	// and the name for a new manifest. Otherwise they are the harness's copy, and its id there.
 	PluginDir, PluginID string
@@ -148,6 +152,8 @@ type Install struct {
 	Invocation asset.Invocation
 	// Entries is empty for a plugin.
 	Entries []asset.Entry
+	// WrongShell lists the hooks whose entries the shell at Place would fail on.
+	WrongShell []string
 }
 
 // A Finding is one fault, and how to mend it.
@@ -160,7 +166,7 @@ type Finding struct {
 	Message string `json:"message"`
 	// Fix is the step that mends it, in a sentence.
 	Fix string `json:"fix"`
-	// Command, if set, carries out Fix in a POSIX shell.
+	// Command, if set, carries out Fix in a POSIX shell. It is translated for PowerShell when printed.
 	Command string `json:"command,omitempty"`
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/lifeloop-dev/lifeloop/cli/internal/winshell"
 	"github.com/lifeloop-dev/lifeloop/profiles"
 	"github.com/lifeloop-dev/lifeloop/profiles/asset"
 )
@@ -23,6 +24,8 @@ type Settings struct {
 	Editor Editor
 	// Shell is set where a shell runs the command, which then gets a guard.
 	Shell bool
+	// Windows is how the harness runs the command there.
+	Windows Windows
 	// NoticeHook is the hook at which the guard reports a missing program.
 	NoticeHook string
 	// Named is set where an entry takes a name. It is lifeloop-<profile id>.
@@ -64,26 +67,44 @@ func (s Settings) Find(draft *Draft, place Place) ([]Install, error) {
 		if !ok {
 			continue
 		}
+		if here, ok := s.parse(place, s.command(place, entry)); ok {
+			invocation = here
+		}
 		i := slices.IndexFunc(installs, func(in Install) bool { return in.Invocation.Profile == invocation.Profile })
 		if i < 0 {
 			i, installs = len(installs), append(installs, Install{Place: place, File: path, Invocation: invocation})
 		}
 		installs[i].Entries = append(installs[i].Entries, entry)
+		if s.wrongShell(place, entry) {
+			installs[i].WrongShell = append(installs[i].WrongShell, entry.Hook)
+		}
 	}
 	return installs, nil
 }
 
-// parse knows Lifeloop's own command line. A plugin's file may also hold those of other harnesses.
+// parse knows Lifeloop's own command line, for any shell. A plugin's file may also hold those of other harnesses.
 func (s Settings) parse(place Place, command string) (asset.Invocation, bool) {
+	invocation, ok := s.parsePOSIX(place, command)
+	// PowerShell alone keeps the backslashes of a bare command.
+	if windows, isWindows := winshell.Parse(command, s.plugin(place)); isWindows && (!ok || place.PowerShell) {
+		invocation, ok = windows, true
+	}
+	return invocation, ok && (s.roots == nil || invocation.Host == s.Host)
+}
+
+func (s Settings) parsePOSIX(place Place, command string) (asset.Invocation, bool) {
 	if s.roots == nil {
 		return asset.ParseInvocation(command)
 	}
-	invocation, ok := s.plugin(place).Parse(command, s.roots[1:]...)
-	return invocation, ok && invocation.Host == s.Host
+	return s.plugin(place).Parse(command, s.roots[1:]...)
 }
 
-func (s Settings) plugin(place Place) asset.Plugin {
-	return asset.Plugin{Dir: place.PluginDir, Variable: s.roots[0]}
+// plugin is nil for a file that is in none.
+func (s Settings) plugin(place Place) *asset.Plugin {
+	if s.roots == nil {
+		return nil
+	}
+	return &asset.Plugin{Dir: place.PluginDir, Variable: s.roots[0]}
 }
 
 // recognize knows Lifeloop's own command line, and those of built-in profiles.
@@ -103,7 +124,7 @@ func (s Settings) recognize(place Place, command string) (asset.Invocation, bool
 // any harness and however it is wrapped.
 func RunsLifeloop(command string) bool {
 	// The program may have any name, but then the entry has its guard.
-	ours := strings.Contains(strings.ToLower(command), "lifeloop") || strings.Contains(command, "command -v ")
+	ours := strings.Contains(strings.ToLower(command), "lifeloop") || strings.Contains(command, "command -v ") || winshell.Guarded(command)
 	if ours && strings.Contains(command, " hook --") && strings.Contains(command, " --host") && strings.Contains(command, " --profile") {
 		return true
 	}
@@ -122,7 +143,7 @@ var builtinTemplates = sync.OnceValue(func() (templates []string) {
 
 // Add implements [Installer].
 func (s Settings) Add(draft *Draft, place Place, attachment Attachment) error {
-	want := s.entries(place, attachment)
+	want := s.entries(place, attachment, s.installed(draft, place, attachment))
 	err := s.merge(draft, place, want, func(command string) bool {
 		return s.owns(place, attachment, command) ||
 			slices.ContainsFunc(attachment.Profile.Replaces, func(template string) bool { return matches(template, command) })
@@ -192,24 +213,30 @@ func (s Settings) owns(place Place, attachment Attachment, command string) bool 
 	return attachment.Profile != nil && matches(attachment.Profile.HookCommand[s.Host], command)
 }
 
-func (s Settings) entries(place Place, attachment Attachment) []asset.Entry {
+// installed returns the entries that an attachment has now.
+func (s Settings) installed(draft *Draft, place Place, attachment Attachment) []asset.Entry {
+	file, _ := draft.Read(s.File(place)) // the merge reports a broken file
+	entries, _ := s.editor().Entries(file)
+	return slices.DeleteFunc(entries, func(e asset.Entry) bool { return !s.owns(place, attachment, e.Command) })
+}
+
+func (s Settings) entries(place Place, attachment Attachment, installed []asset.Entry) []asset.Entry {
 	profile, hooks := attachment.Profile, attachment.Hooks
 	if s.alwaysNotice && !slices.ContainsFunc(hooks, func(hook Hook) bool { return hook.Name == s.NoticeHook }) {
 		hooks = append([]Hook{{Name: s.NoticeHook}}, hooks...)
 	}
 	var entries []asset.Entry
 	for _, hook := range hooks {
-		entry := asset.Entry{Hook: hook.Name, Command: attachment.Invocation.String(), Timeout: hook.EntryTimeout(profile.Timeout())}
+		entry := asset.Entry{Hook: hook.Name, Timeout: hook.EntryTimeout(profile.Timeout())}
 		entry.Matcher, entry.OwnsMatcher = attachment.Matchers[hook.Name]
 		if template := profile.HookCommand[s.Host]; template != "" {
 			entry.Command = strings.ReplaceAll(template, hookPlaceholder, profile.HookNames[hook.Name])
-		} else if s.roots != nil {
-			entry.Command = s.plugin(place).Guarded(attachment.Invocation, hook.Name == s.NoticeHook)
-		} else if s.Shell {
-			entry.Command = attachment.Invocation.Guarded(hook.Name == s.NoticeHook)
+		} else {
+			line := winshell.Line{Invocation: attachment.Invocation, Plugin: s.plugin(place), Notice: hook.Name == s.NoticeHook, Failure: 1}
 			if hook.FailureDenies { // a fault of ours must not stop every tool
-				entry.Command = strings.TrimSuffix(entry.Command, "exit 1") + "exit 0"
+				line.Failure = 0
 			}
+			entry = s.render(place, entry, line, installed)
 		}
 		if s.Named {
 			entry.Name = "lifeloop-" + profile.ID

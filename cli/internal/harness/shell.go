@@ -3,6 +3,9 @@ package harness
 import (
 	"cmp"
 	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 )
@@ -20,4 +23,17 @@ func AccountShell() string {
 		}
 	}
 	return cmp.Or(os.Getenv("SHELL"), Bash())
+}
+
+// IsPowerShell reports whether a [Config.Shell] is PowerShell, outside Windows.
+func IsPowerShell(shell string) bool {
+	return runtime.GOOS != "windows" && filepath.Base(shell) == "pwsh"
+}
+
+// HasGitBash reports whether this is Windows with Git, which brings bash.
+func HasGitBash() bool { return runtime.GOOS == "windows" && hasProgram("git") }
+
+func hasProgram(name string) bool {
+	_, err := exec.LookPath(name)
+	return err == nil
 }

@@ -23,7 +23,7 @@ func (c *call) refuse(cause error) error {
 		fmt.Fprintf(c.Err, "lifeloop: %s\n", screen.Line(cause.Error()))
 		directive := session.FailClosed(c.profile.ID, cause.Error())
 		// A harness obeys the answer only with exit 0.
-		if _, cause = c.Out.Write(c.Adapter.Render(hook.Name, session.Answer{Directive: directive})); cause == nil {
+		if _, cause = c.Out.Write(pastCodePages(c.Adapter.Render(hook.Name, session.Answer{Directive: directive}))); cause == nil {
 			receipt.Degrade(session.FailedClosed())
 		}
 	}

@@ -95,7 +95,7 @@ func (c *call) write(answer session.Answer, stopped error) error {
 		return stopped
 	}
 	survivePipeClose()
-	_, err := c.Out.Write(output)
+	_, err := c.Out.Write(pastCodePages(output))
 	return err
 }
 

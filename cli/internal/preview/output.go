@@ -12,6 +12,7 @@ import (
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/winshell"
 )
 
 // An Asset is a file as it should become.
@@ -94,6 +95,14 @@ func (p *Plan) Diff() string {
 		out.Write(hunks)
 	}
 	return out.String()
+}
+
+// ForShell returns a finding with its command in the shell of a place.
+func ForShell(place harness.Place, finding harness.Finding) harness.Finding {
+	if place.PowerShell {
+		finding.Command = winshell.Advice(finding.Command)
+	}
+	return finding
 }
 
 // Describe lays out a finding after a prefix. Its command is left unwrapped, so

@@ -33,6 +33,9 @@ type Plan struct {
 	Files []File
 	// Notes is what the operator must still do, or should know.
 	Notes []Note
+
+	// named lists the folders that a harness's variables name.
+	named []string
 }
 
 // A File is one change, and the place that it is made for.
@@ -83,7 +86,7 @@ func loadAll(request Request) ([]*Subject, error) {
 }
 
 func (p *Plan) addHost(request Request, host registry.Host, subjects []*Subject) error {
-	config, place, draft := host.Config(), request.Place, &harness.Draft{}
+	config, place, draft := host.Config(), p.watch(request.Place), &harness.Draft{}
 	place.Scope = cmp.Or(place.Scope, config.Scopes[0])
 	if place.Scope != harness.ScopeUser && SameFile(place.Project, place.Home) {
 		return fmt.Errorf("the home folder is not a project; run this in a project's root, or give --scope user")
@@ -121,6 +124,9 @@ func (p *Plan) addHost(request Request, host registry.Host, subjects []*Subject)
 	}
 	if len(changes) > 0 && config.InstallNote != "" && !request.Remove {
 		p.note(host, harness.Finding{Message: config.InstallNote})
+	}
+	if len(changes) > 0 && config.WindowsNote != "" && !request.Remove && place.PowerShell && place.Scope == harness.ScopeProject {
+		p.note(host, harness.Finding{Message: config.WindowsNote})
 	}
 	if len(changes) > 0 && config.Note != "" {
 		p.note(host, harness.Finding{Message: config.Note})

@@ -33,7 +33,7 @@ func (p *Plan) Script() string {
 		}
 		if file.New == nil {
 			fmt.Fprintf(&commit, "rm %s\n", path)
-			for _, dir := range file.folders() {
+			for _, dir := range p.folders(file) {
 				fmt.Fprintf(&commit, "rmdir %s 2>/dev/null || :\n", quote(dir))
 			}
 			fmt.Fprintf(&commit, "say %s\n", quote("Deleted "+label))
@@ -57,19 +57,6 @@ say() { printf '%s\n' "$1" >&2; }
 changed() { say "$1 changed after the preview; preview again. Nothing was written."; exit 1; }
 clean() { rm -f ` + strings.Join(staged, " ") + `; }
 ` + check.String() + "trap clean EXIT\n" + stage.String() + commit.String() + "}\n"
-}
-
-// folders lists those that go with a deleted file if they are empty: its own, or
-// in a plugin all below the root.
-func (f File) folders() []string {
-	if f.Place.PluginDir == "" {
-		return []string{filepath.Dir(f.Path)}
-	}
-	var dirs []string
-	for dir := filepath.Dir(f.Path); len(dir) > len(f.Place.PluginDir); dir = filepath.Dir(dir) {
-		dirs = append(dirs, dir)
-	}
-	return dirs
 }
 
 // quote always uses single quotes, which keep a file's lines readable.

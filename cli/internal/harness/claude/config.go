@@ -12,6 +12,8 @@ func Config() *harness.Config {
 	entries := harness.Settings{
 		Host: "claude", File: settingsFile, Layout: asset.Layout{Format: asset.JSON},
 		Shell: true, NoticeHook: "SessionStart",
+		// It takes Git Bash if that is installed, and PowerShell otherwise.
+		Windows: harness.Windows{Form: harness.SharedCommand, RunsPOSIX: harness.HasGitBash},
 	}
 	return &harness.Config{
 		Program:     "claude",

@@ -1,19 +1,24 @@
 package codex
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/winshell"
 	"github.com/lifeloop-dev/lifeloop/profiles/asset"
 	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 // Config returns how Lifeloop is installed in Codex.
 func Config() *harness.Config {
-	entries := harness.Settings{Host: "codex", File: hooksFile, Layout: layout(), Shell: true, NoticeHook: "SessionStart"}
+	entries := harness.Settings{
+		Host: "codex", File: hooksFile, Layout: layout(), Shell: true, NoticeHook: "SessionStart",
+		Windows: harness.Windows{Form: harness.SecondCommand, AccountShell: true},
+	}
 	return &harness.Config{
 		Program:   "codex",
 		Scopes:    []harness.Scope{harness.ScopeProject, harness.ScopeUser, harness.ScopePlugin},
@@ -25,7 +30,9 @@ func Config() *harness.Config {
 	}
 }
 
-func layout() asset.Layout { return asset.Layout{Format: asset.JSON, Positional: true} }
+func layout() asset.Layout {
+	return asset.Layout{Format: asset.JSON, Positional: true, WindowsKey: "commandWindows"}
+}
 
 func userDir(place harness.Place) string { return place.Dir("CODEX_HOME", ".codex") }
 
@@ -45,7 +52,7 @@ func root(workDir, profile string, getenv func(string) string) string {
 	if filepath.IsAbs(profile) {
 		return ""
 	}
-	home := filepath.Clean(getenv("HOME"))
+	home := filepath.Clean(cmp.Or(getenv("HOME"), getenv("USERPROFILE")))
 	found := ""
 	for dir := workDir; ; dir = filepath.Dir(dir) {
 		if dir != home && holdsEntry(dir, profile) {
@@ -97,6 +104,9 @@ func holdsEntry(dir, profile string) bool {
 	entries, _ := layout().Entries(file) // a broken file holds none
 	return slices.ContainsFunc(entries, func(entry asset.Entry) bool {
 		invocation, ok := asset.ParseInvocation(entry.Command)
+		if !ok {
+			invocation, ok = winshell.Parse(entry.Command, nil)
+		}
 		return ok && invocation.Profile == profile
 	})
 }

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"encoding/json"
+	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -25,6 +26,9 @@ func (h handler) contextLimit(hook string) uint64 {
 func (h *hooks) digest(entry asset.Entry) string {
 	group := h.Hooks[entry.Hook][entry.Group]
 	own := group.Hooks[entry.Index]
+	if runtime.GOOS == "windows" && entry.Windows != "" {
+		own.Command = &entry.Windows // it covers only the command that this system runs
+	}
 	timeout, longest := uint64(600), uint64(1<<63)
 	if entry.Hook == "SessionEnd" || entry.Hook == "Interrupt" {
 		timeout, longest = 1, 3

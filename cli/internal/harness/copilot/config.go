@@ -14,11 +14,14 @@ import (
 // Config returns how Lifeloop is installed in GitHub Copilot CLI.
 func Config() *harness.Config {
 	return &harness.Config{
-		Program:   "copilot",
-		Scopes:    []harness.Scope{harness.ScopeProject, harness.ScopeUser},
-		Installer: harness.Settings{Host: "copilot", File: hooksFile, Layout: asset.Layout{Format: asset.JSON}, Shell: true},
-		Shell:     harness.Bash,
-		Check:     check,
+		Program: "copilot",
+		Scopes:  []harness.Scope{harness.ScopeProject, harness.ScopeUser},
+		Installer: harness.Settings{
+			Host: "copilot", File: hooksFile, Layout: asset.Layout{Format: asset.JSON, WindowsKey: "powershell"},
+			Shell: true, Windows: harness.Windows{Form: harness.SecondCommand},
+		},
+		Shell: harness.Bash,
+		Check: check,
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/geminikin"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
 	"github.com/lifeloop-dev/lifeloop/contract"
@@ -11,7 +12,7 @@ import (
 
 func render(hook string, answer session.Answer) []byte {
 	if hook == "BeforeTool" && answer.Directive != nil {
-		return geminikin.InASCII(renderRuling(answer))
+		return harness.InASCII(renderRuling(answer))
 	}
 	return geminikin.Render(hook, answer)
 }

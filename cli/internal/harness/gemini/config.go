@@ -12,7 +12,7 @@ import (
 func Config() *harness.Config {
 	entries := harness.Settings{
 		Host: "gemini", File: settingsFile, Layout: asset.Layout{Format: asset.JSONC, TimeoutUnit: time.Millisecond},
-		Shell: true, NoticeHook: "SessionStart", Named: true,
+		Shell: true, NoticeHook: "SessionStart", Named: true, Windows: harness.Windows{Form: harness.SharedCommand},
 	}
 	return &harness.Config{
 		Program:   "gemini",

@@ -25,7 +25,7 @@ func Config() *harness.Config {
 	return &harness.Config{
 		Program:   "kimi",
 		Scopes:    []harness.Scope{harness.ScopeUser},
-		Installer: harness.Settings{Host: "kimi", File: file, Editor: tomlhooks.Layout{}, Shell: true},
+		Installer: harness.Settings{Host: "kimi", File: file, Editor: tomlhooks.Layout{}, Shell: true, Windows: harness.Windows{Form: harness.Cmd}},
 		Check:     check,
 		Note:      "Kimi Code CLI reads its hooks when it starts, so restart it.",
 	}

@@ -16,9 +16,12 @@ import (
 func Config() *harness.Config {
 	return &harness.Config{
 		Program: "qwen", Scopes: []harness.Scope{harness.ScopeProject, harness.ScopeUser}, Shell: harness.Bash, Check: check,
+		WindowsNote: "These entries run only on Windows. In a team that also uses other systems, let each person install with --scope user.",
 		Installer: harness.Settings{
 			Host: "qwen", File: settingsFile, Layout: asset.Layout{Format: asset.JSONC},
 			Shell: true, NoticeHook: "Stop", Named: true,
+			// Left to itself it takes cmd.exe or Git Bash, by the terminal that started it.
+			Windows: harness.Windows{Form: harness.NamedShell},
 		},
 	}
 }

@@ -1,0 +1,60 @@
+package preview
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/winshell"
+)
+
+// FailedPowerShell is [FailedScript] for PowerShell, where an exit would close the user's shell.
+const FailedPowerShell = "throw 'The preview failed, so nothing was written.'\n"
+
+// PowerShell returns a script that does what [Plan.Script] does, in PowerShell
+// 5.1 and 7. It is one line, since iex runs each line of a pipe by itself, and
+// ASCII, since PowerShell decodes a pipe or a file by a code page.
+func (p *Plan) PowerShell() string {
+	if len(p.Files) == 0 {
+		return say("Nothing to change.") + "\n"
+	}
+	var check, stage, commit, clean strings.Builder
+	for _, file := range p.Files {
+		path, label := winshell.Quote(file.Path), screen.Line(file.Label())
+		changed := "[IO.File]::Exists(" + path + ")"
+		if file.Old != nil {
+			changed = fmt.Sprintf("-not %s -or (Get-FileHash -Algorithm SHA256 -LiteralPath %s).Hash -ne '%X'", changed, path, sha256.Sum256(file.Old))
+		}
+		fmt.Fprintf(&check, "if (%s) { throw %s }; ", changed, winshell.Quote(label+" changed after the preview; preview again. Nothing was written."))
+		if file.New == nil {
+			fmt.Fprintf(&commit, "[IO.File]::Delete(%s); ", path)
+			for _, dir := range p.folders(file) {
+				fmt.Fprintf(&commit, "try { [IO.Directory]::Delete(%s) } catch {}; ", winshell.Quote(dir))
+			}
+			commit.WriteString(say("Deleted "+label) + "; ")
+			continue
+		}
+
+		resolved := follow(file.Path)
+		target, temp := winshell.Quote(resolved), winshell.Quote(resolved+".lifeloop")+"+$PID"
+		fmt.Fprintf(&clean, "if ([IO.File]::Exists(%s)) { [IO.File]::Delete(%[1]s) }; ", temp)
+		if file.Old == nil {
+			fmt.Fprintf(&stage, "[void][IO.Directory]::CreateDirectory(%s); [IO.File]::Create(%s).Close(); ", winshell.Quote(filepath.Dir(resolved)), temp)
+			fmt.Fprintf(&stage, "if ([IO.Path]::DirectorySeparatorChar -eq '/') { chmod %o (%s) }; ", file.mode(), temp)
+			fmt.Fprintf(&commit, "[IO.File]::Move(%s, %s); ", temp, target)
+		} else {
+			fmt.Fprintf(&stage, "[IO.File]::Copy(%s, %s, $true); ", target, temp)
+			fmt.Fprintf(&commit, "[IO.File]::Replace(%s, %s, [NullString]::Value); ", temp, target)
+		}
+		fmt.Fprintf(&stage, "[IO.File]::WriteAllBytes(%s, [Convert]::FromBase64String('%s')); ", temp, base64.StdEncoding.EncodeToString(file.New))
+		commit.WriteString(say("Wrote "+label) + "; ")
+	}
+	// The block keeps the preference out of the user's session.
+	return "& { $ErrorActionPreference = 'Stop'; " + check.String() +
+		"try { " + stage.String() + commit.String() + "} finally { " + clean.String() + "} }\n"
+}
+
+func say(text string) string { return "[Console]::Error.WriteLine(" + winshell.Quote(text) + ")" }
