@@ -158,9 +158,12 @@ const cmdPercent = `"^%"`
 // Direct returns the line for a harness that splits it into words itself.
 func (l Line) Direct() string { return l.join(doubleQuote) }
 
+// bareOutsidePowerShell may start with a digit, so a plain line has the bytes of the POSIX one.
+var bareOutsidePowerShell = regexp.MustCompile(`^[\w./:+@-]+$`)
+
 // doubleQuote escapes nothing, since no path on Windows holds a double quote.
 func doubleQuote(word string) string {
-	if bare.MatchString(word) {
+	if bareOutsidePowerShell.MatchString(word) {
 		return word
 	}
 	return `"` + word + `"`

@@ -26,6 +26,8 @@ func TestLinesKeepTheirBytes(t *testing.T) {
 	line.Profile = "C:/a b/%OS%.json"
 	assert.Equal(t, `(where /q lifeloop || exit 0) & lifeloop hook --host codex --profile "C:/a b/"^%"OS"^%".json" || exit 1`, line.Cmd())
 	assert.Equal(t, `lifeloop hook --host codex --profile "C:/a b/%OS%.json"`, line.Direct())
+	line.Profile, line.Pin = "C:/notes.json", "5fd5"
+	assert.Equal(t, line.String(), line.Direct())
 }
 
 func TestAnyPathIsReadBack(t *testing.T) {
