@@ -1,7 +1,7 @@
 version: "2"
 run:
   relative-path-mode: cfg
-  build-tags: [breaks, live, powershell, release, stress]
+  build-tags: [breaks, live, platforms, powershell, release, stress]
   allow-parallel-runners: true
 linters:
   default: standard

@@ -1,4 +1,4 @@
-.PHONY: build install demo test race lint tidy live live-newest evidence corpus bench stress gates breaks release-check
+.PHONY: build install demo test race lint tidy live live-newest evidence corpus bench stress platforms gates breaks release-check
 
 # Property tests draw the same cases on every run. RAPID_SEED=0 draws new ones.
 export RAPID_SEED ?= 1
@@ -45,6 +45,9 @@ bench: build ## Time hook calls beside the floor
 
 stress: ## Run the fault suite; STRESS=-short for the short form
 	go test -tags stress -count=1 -timeout 30m ./tools/stress $(STRESS)
+
+platforms: ## Run the Windows build under Wine, and the arm64 build under qemu
+	scripts/platforms.sh
 
 gates: ## Run the freeze gates and the six v1 gates
 	go run ./tools/cmd/gate freeze

@@ -43,6 +43,8 @@ func wrapBatch(cmd *exec.Cmd) error {
 
 // batchQuote makes a word of text, both for cmd.exe and for a program that the
 // batch file hands it to. A plain word stays bare, since a script compares "%1".
+// Only a doubled quote is safe from cmd.exe. Microsoft's C runtime reads it as one
+// quote, but Go's also ends the quoted part there.
 func batchQuote(text string) string {
 	const plain = `abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.:/\`
 	if text != "" && strings.Trim(text, plain) == "" {
