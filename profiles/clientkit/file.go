@@ -41,10 +41,14 @@ func WriteFile(path string, data []byte) error {
 	}
 	_, err = file.Write(data)
 	if err = errors.Join(err, file.Close()); err == nil {
-		err = rename(file.Name(), path)
+		err = Rename(file.Name(), path)
 	}
 	if err != nil {
 		os.Remove(file.Name())
 	}
 	return err
 }
+
+// Rename is [os.Rename], but that on Windows it waits up to two seconds for a
+// reader that has either file open.
+func Rename(from, to string) error { return rename(from, to) }

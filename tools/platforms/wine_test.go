@@ -115,17 +115,11 @@ func TestAFileIsReplacedOnceItsReaderIsDone(t *testing.T) {
 	assert.Equal(t, "new", p.run("cmd", "/c", "type", "state"))
 }
 
-func TestZZ(t *testing.T) {
+func TestClaudeCodeHooksRun(t *testing.T) {
 	p := onWindows(t)
-	p.write("NOTES.md", "hi")
-	p.write("notes.json", `{"schema_version": "lifeloop.profile.v1", "id": "notes", "file": "NOTES.md"}`)
-	p.write("h.json", `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "stub", "args": ["say", "${CLAUDE_PROJECT_DIR}"]}]}]}}`)
-	p.write("hooks.json", `{"schema_version": "lifeloop.profile.v1", "id": "hooks", "protocol": "claude", "hooks": "h.json"}`)
-	t.Log(p.hook("notes", start("s")), p.hook("hooks", start("s")))
-	for _, c := range []string{"doctor", "receipt list", "receipt stats", "receipt verify", "asset preview --host codex --profile notes.json --scope user --diff", "asset preview --host opencode --profile notes.json"} {
-		out, err := p.try("", append([]string{"lifeloop"}, strings.Fields(c)...)...)
-		t.Logf("%s: %.1300s %v", c, out, err != nil)
-	}
+	p.write("settings.json", `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "stub", "args": ["say", "${CLAUDE_PROJECT_DIR}"]}]}]}}`)
+	p.write("c.json", `{"schema_version": "lifeloop.profile.v1", "id": "c", "protocol": "claude", "hooks": "settings.json"}`)
+	assert.Contains(t, p.hook("c", start("s")), "a folder é")
 }
 
 func TestParallelCallsLoseNothing(t *testing.T) {

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 // formatVersion 2 added the marks on signals and sessions. A file of version 1 reads
@@ -66,5 +68,5 @@ func writeFile[T entry](path string, entries []T) error {
 	if err := os.WriteFile(scratch, append(data, '\n'), 0o600); err != nil {
 		return err
 	}
-	return os.Rename(scratch, path)
+	return clientkit.Rename(scratch, path)
 }

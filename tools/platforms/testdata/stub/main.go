@@ -35,6 +35,9 @@ func main() {
 	case "replace": // a file that a reader has open for a moment
 		reader, err := os.Open(args[0])
 		check(err)
+		if os.Rename(args[0], "moved") == nil {
+			log.Fatal("an open file could be moved, which Windows does not allow")
+		}
 		time.AfterFunc(100*time.Millisecond, func() { reader.Close() })
 		check(clientkit.WriteFile(args[0], []byte("new")))
 	case "hang":
