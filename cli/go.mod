@@ -20,7 +20,7 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
-require github.com/segmentio/asm v1.1.3 // indirect
+require github.com/segmentio/asm v1.1.3
 
 require (
 	github.com/gofrs/flock v0.13.2

@@ -200,9 +200,9 @@ func TestFollowIsNearlyIdle(t *testing.T) {
 	assert.Less(t, spent, idle/25)
 
 	p.run(p.prompt("notes", "first", 1, ""))
-	for lines.Scan() && !strings.Contains(lines.Text(), `"sequence":2`) {
+	for !strings.Contains(lines.Text(), `"sequence":2`) {
+		require.True(t, lines.Scan(), "the longest idle session is still followed")
 	}
-	assert.Contains(t, lines.Text(), `"sequence":2`, "the longest idle session is still followed")
 }
 
 func TestStatsReadAMillionReceipts(t *testing.T) {

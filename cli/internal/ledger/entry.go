@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime/debug"
 
+	"github.com/segmentio/asm/cpu"
 	quickjson "github.com/segmentio/encoding/json"
 
 	"github.com/lifeloop-dev/lifeloop/contract"
@@ -89,6 +90,10 @@ func (e *Entry) decode(line []byte) (err error) {
 	*e = Entry{}
 	return err
 }
+
+// The quick decoder's AVX2 code leaves the registers dirty, which slows the code
+// after it: with it, a line that is not all ASCII takes twice as long.
+func init() { cpu.X86 = 0 }
 
 // decodeQuickly reads an ordinary line several times faster than encoding/json.
 // It reports false for any other, so that encoding/json alone says what is damage.

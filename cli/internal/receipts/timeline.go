@@ -27,20 +27,21 @@ type Timeline struct {
 // Print adds one receipt.
 func (t *Timeline) Print(entry *ledger.Entry) error {
 	out := bufio.NewWriterSize(t.Out, 512)
+	write := func(text string) { _, _ = out.WriteString(text) } // Flush reports a failure
 	colours, receipt := screen.PaletteFor(t.Out), &entry.Receipt
 	at := time.Unix(int64(receipt.AtEpochS), 0)
 	if session := heading(receipt); session != t.session {
 		if t.session != "" {
-			out.WriteString("\n")
+			write("\n")
 		}
 		t.session, t.day = session, ""
-		out.WriteString(colours.Bold(screen.Line(session)))
-		out.WriteString("\nin " + screen.Line(entry.ProjectDir) + "\n")
+		write(colours.Bold(screen.Line(session)))
+		write("\nin " + screen.Line(entry.ProjectDir) + "\n")
 	}
 	if day := at.Format("06-01-02"); day != t.day {
 		t.day = day
 		header := fmt.Sprintf("%-12s %-17s %-10s %-9s %10s %5s  %s", at.Format(time.DateOnly), "EVENT", "CLIENT", "STATUS", "BYTES/ROOM", "TOOK", "CONTEXT")
-		out.WriteString(colours.Dim(header) + "\n")
+		write(colours.Dim(header) + "\n")
 	}
 	number := "-"
 	if receipt.Sequence != nil {
@@ -48,10 +49,10 @@ func (t *Timeline) Print(entry *ledger.Entry) error {
 	}
 	row := fmt.Sprintf(timelineRow, number, at.Format(time.TimeOnly), clip(string(receipt.Event), 17), clip(receipt.ClientID, 10),
 		paintStatus(colours, receipt.Status), size(entry), duration(entry.LatencyUS), contextBar(receipt.TelemetrySummary))
-	out.WriteString(strings.TrimRight(row, " ") + "\n")
+	write(strings.TrimRight(row, " ") + "\n")
 	if receipt.Status != contract.StatusDelivered && receipt.Status != contract.StatusObserved || len(receipt.PayloadReceipts) == 0 {
 		for _, warning := range receipt.Warnings {
-			out.WriteString(screen.Wrap("    └ ", warning.Message))
+			write(screen.Wrap("    └ ", warning.Message))
 		}
 	}
 	return out.Flush()

@@ -49,7 +49,7 @@ func scan(path string, read func([]byte) harness.Record, waiting []*delivery) er
 			}
 		}
 		open = slices.DeleteFunc(open, func(d *delivery) bool { return d.verdict != "" })
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
