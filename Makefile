@@ -46,7 +46,7 @@ bench: build ## Time hook calls beside the floor
 stress: ## Run the fault suite; STRESS=-short for the short form
 	go test -tags stress -count=1 -timeout 30m ./tools/stress $(STRESS)
 
-platforms: ## Run the Windows build under Wine, and the arm64 build under qemu
+platforms: build ## Run the Windows build under Wine, the arm64 build under qemu, and PowerShell
 	scripts/platforms.sh
 
 gates: ## Run the freeze gates and the six v1 gates

@@ -35,6 +35,4 @@ $isolated true 2>/dev/null || isolated="$isolated --map-root-user"
 timeout -s KILL 600 $isolated env -i PATH="$PATH" HOME="$work/home" TMPDIR="$work/tmp" LANG=C.UTF-8 \
 	"$work/tests" -builds "$work" "$@"
 
-if [ $# -eq 0 ] && [ -f scripts/powershell.sh ]; then
-	scripts/powershell.sh
-fi
+[ $# -gt 0 ] || scripts/powershell.sh

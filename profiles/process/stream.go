@@ -2,6 +2,7 @@ package process
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 
@@ -67,5 +68,5 @@ func (s *stream) finish() (ended bool) {
 	default:
 		s.interrupt()
 	}
-	return s.err == io.EOF
+	return errors.Is(s.err, io.EOF)
 }
