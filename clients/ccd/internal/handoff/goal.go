@@ -2,24 +2,23 @@ package handoff
 
 import "slices"
 
-// What a prompt needs to begin a task. Sizes are in words that say something.
+// What a prompt needs to become the goal. Sizes are in words that say something.
 const (
 	// A session's first request needs little, since people open a session for a task.
 	openingWords = 2
 	// A short question is an aside, but a long one is the work.
 	questionWords = 7
-	// Within a session most prompts steer, so a new task must be spelled out in
-	// words that the work has not used.
-	shiftWords, shiftNovelty = 6, 0.8
-	// Less will do once the agent turns to other files for it.
-	editedWords, editedNovelty = 4, 0.5
-	// A long brief is a task even in the words of the last one.
-	briefWords, briefNovelty = 60, 0.3
+	// Output that was pasted needs this much of the user's own beside it.
+	pastedWords = 4
+	// Within a session, a shorter prompt only steers.
+	requestWords = 6
 	// Words such as "continue" outweigh this many others.
 	resumingWords = 6
+	// In a brief this long they are part of the instructions.
+	briefWords = 60
 )
 
-// A verdict is what a prompt does to its session's task.
+// A verdict is what a session's opening prompt does to its task.
 type verdict int
 
 const (
@@ -27,8 +26,6 @@ const (
 	// movesIfEdited leaves it to the agent's first edit, which tells work from
 	// an aside in any language.
 	movesIfEdited
-	// movesUnlessEdited is taken back if that edit is in the last task's files.
-	movesUnlessEdited
 	moves
 )
 
@@ -42,32 +39,34 @@ func (h *Handoff) followPrompt(turn *Turn, branch string) {
 		return
 	}
 	asked := readRequest(turn.Prompt)
-	var outcome verdict
 	if session.Engaged && !task.Vague {
-		outcome = judgeLater(asked, h.saidOn(task, turn), len(task.Files) > 0)
-	} else {
-		outcome = judgeOpening(asked, task.Goal.Text)
+		// Nothing tells a new task from the next step of this one, so only the
+		// goal moves, and the notes and files stay in view.
+		if asked.statesWork() && !asked.carriesOn(task.Goal.Text) {
+			task.Goal = Note{At: turn.At, Text: turn.Prompt, Session: turn.Session}
+		}
+		return
 	}
+	outcome := judgeOpening(asked, task.Goal.Text)
 	turn.Undecided = outcome == movesIfEdited
 	switch {
-	case outcome == movesUnlessEdited:
-		turn.Left = task.ID
-		h.moveOn(turn)
 	case outcome == moves:
 		h.moveOn(turn)
+		return
 	case task.Goal.Text == "":
 		task.Goal, task.Vague = Note{At: turn.At, Text: turn.Prompt}, true
 	case asked.resumes && outcome == stays:
 		session.Engaged = true
 	}
+	session.FirstPrompt = shorten(task.Goal.Text, maxOpeningBytes)
 }
 
 // judgeOpening judges a prompt of a session that has no work of its own yet.
 func judgeOpening(asked request, goal string) verdict {
 	switch {
-	case asked.resumes && asked.size*asked.novelty(goal) < resumingWords:
+	case asked.carriesOn(goal):
 		return stays
-	case asked.question && asked.size < questionWords, asked.pasted && asked.size < editedWords:
+	case asked.question && asked.size < questionWords, asked.pasted && asked.size < pastedWords:
 		return movesIfEdited
 	case asked.size >= openingWords && asked.words > openingWords:
 		return moves
@@ -77,42 +76,27 @@ func judgeOpening(asked request, goal string) verdict {
 	return stays
 }
 
-// judgeLater judges a prompt in the middle of the work. One that takes up the
-// words said so far is about the same thing.
-func judgeLater(asked request, said []string, hasEdits bool) verdict {
-	if asked.size < editedWords || asked.reacts || asked.pasted {
-		return stays
-	}
-	switch novelty := asked.novelty(said...); {
-	case asked.resumes && asked.size*novelty < resumingWords:
-		return stays
-	case !asked.question && asked.size >= briefWords && novelty >= briefNovelty:
-		return moves
-	case !asked.question && asked.size >= shiftWords && novelty >= shiftNovelty:
-		return movesUnlessEdited
-	case hasEdits && novelty >= editedNovelty:
-		return movesIfEdited
-	}
-	return stays
+// statesWork reports whether a prompt in the middle of a session can stand as its goal.
+func (r request) statesWork() bool {
+	return r.size >= requestWords && !r.reacts && !r.pasted
+}
+
+// carriesOn reports whether a prompt asks for the goal to go on, and little more.
+func (r request) carriesOn(goal string) bool {
+	return r.resumes && r.size < briefWords && r.size*r.novelty(goal) < resumingWords
 }
 
 // followEdit decides a turn that waited for it: work in other files is another task.
 func (h *Handoff) followEdit(turn *Turn, paths []string) {
-	inFilesOf := func(task Task) bool {
-		return slices.ContainsFunc(paths, func(path string) bool { return slices.Contains(task.Files, path) })
-	}
-	task := *h.workOf(turn.Session, "")
-	switch {
-	case task.Set:
-	case turn.Undecided && (task.Vague || !inFilesOf(task)):
+	task := h.workOf(turn.Session, "")
+	known := slices.ContainsFunc(paths, func(path string) bool { return slices.Contains(task.Files, path) })
+	if turn.Undecided && !task.Set && (task.Vague || !known) {
 		h.moveOn(turn)
-	case slices.ContainsFunc(h.Tasks, func(t Task) bool { return t.ID == turn.Left && inFilesOf(t) }):
-		h.merge(task, turn.Left)
 	}
-	turn.Undecided, turn.Left = false, 0
+	turn.Undecided = false
 }
 
-// moveOn makes a turn's prompt the goal of its session.
+// moveOn gives a session a task of its own, with a turn's prompt as the goal.
 func (h *Handoff) moveOn(turn *Turn) {
 	task := h.workOf(turn.Session, "")
 	// A task with no real goal yet is named, not left, unless it is another session's.
@@ -129,16 +113,24 @@ func (h *Handoff) moveOn(turn *Turn) {
 	task.Goal, task.Vague = Note{At: turn.At, Text: turn.Prompt}, false
 	session := h.Session(turn.Session)
 	session.Task, session.Engaged, turn.Task = task.ID, true, task.ID
+	session.FirstPrompt = shorten(turn.Prompt, maxOpeningBytes)
 }
 
-// saidOn returns a task's goal and the texts of its last few turns before this one.
-func (h *Handoff) saidOn(task *Task, turn *Turn) []string {
-	const turns = 4
-	said := []string{task.Goal.Text}
-	for _, earlier := range slices.Backward(h.Turns) {
-		if earlier.Task == task.ID && !earlier.is(*turn) && len(said) < 2*turns {
-			said = append(said, earlier.Prompt, earlier.Reply)
+// goalFor returns a task's goal for one session. If another session on the task
+// has moved it, this one keeps what it was last asked.
+func (h *Handoff) goalFor(key string, task Task) Note {
+	i := h.sessionIndex(key)
+	if i < 0 || !h.Sessions[i].Engaged || task.Goal.Session == "" || task.Goal.Session == key {
+		return task.Goal
+	}
+	for _, turn := range slices.Backward(h.Turns) {
+		if turn.Task != task.ID || turn.Prompt == "" {
+			continue
+		}
+		began := shorten(turn.Prompt, maxOpeningBytes) == h.Sessions[i].FirstPrompt
+		if began || turn.Session == key && readRequest(turn.Prompt).statesWork() {
+			return Note{At: turn.At, Text: turn.Prompt}
 		}
 	}
-	return said
+	return task.Goal
 }

@@ -76,33 +76,61 @@ func TestAnEditTellsWorkFromAnAside(t *testing.T) {
 	}
 }
 
-func TestAnEditOfTheSameFilesTakesAMoveBack(t *testing.T) {
+func TestAGoalThatMovesKeepsTheSessionsWork(t *testing.T) {
+	for _, request := range []string{
+		"large spreadsheets exported from accounting software load very slowly",
+		"Can the CSV importer export quoted fields as JSON too?",
+		"añade una factura mensual para cada cliente, enviada por correo",
+		"给每个客户按月发送电子邮件账单",
+	} {
+		var h Handoff
+		say(&h, "a", "hello")
+		say(&h, "a", importer)
+		h.Apply(Edited("a", minute(0), []string{"csv.go"}))
+		require.NoError(t, h.AddNote(minute(1), "a", "It buffers."))
+		say(&h, "a", request)
+		h.Apply(Edited("a", minute(2), []string{"csv.go"}))
+		for _, steer := range []string{"make it blue", "try again", "carry on", "commit each file separately, push the branch and open a pull request"} {
+			assert.Equal(t, request, say(&h, "a", steer))
+		}
+		text, _ := h.Render("b", worktree.Status{}, 9000)
+		assert.Contains(t, text, request+"\n\nThe latest session began with:\n- "+importer)
+		assert.Regexp(t, `(?s)Notes, oldest first:\n[^\n]*It buffers.*- csv.go`, text)
+	}
+}
+
+func TestABriefFromATemplateMovesTheGoal(t *testing.T) {
+	brief := func(part string) string { return "Specify " + part + ". Read it all, then proceed.\n" + plan(20) }
+	for _, session := range []string{"a", "b"} {
+		var h Handoff
+		say(&h, "a", brief("billing"))
+		assert.Equal(t, brief("search"), say(&h, session, brief("search")))
+	}
+}
+
+func TestSessionsOnOneTaskKeepTheirOwnGoals(t *testing.T) {
+	const billing = "Send each customer a monthly invoice by email"
 	var h Handoff
 	say(&h, "a", importer)
-	h.Apply(Edited("a", minute(0), []string{"csv.go"}))
-	const steer = "large spreadsheets exported from accounting software load very slowly"
-	assert.Equal(t, steer, say(&h, "a", steer))
-	require.NoError(t, h.AddNote(minute(1), "a", "It buffers."))
-	h.Apply(Edited("a", minute(2), []string{"csv.go"}))
-	assert.Equal(t, importer, goalOf(&h, "a"))
-	require.Len(t, h.Tasks, 1)
-	assert.Equal(t, h.Tasks[0].ID, h.Notes[0].Task)
+	say(&h, "b", "carry on")
+	say(&h, "b", billing)
+	text, _ := h.Render("new", worktree.Status{}, 9000)
+	assert.Contains(t, text, billing+"\n\nThe latest session began with:\n- "+importer)
+
+	say(&h, "c", "carry on")
+	for session, want := range map[string]string{"a": importer, "b": billing, "c": billing} {
+		text, _ := h.Render(session, worktree.Status{}, 9000)
+		assert.Regexp(t, `Goal:\n.*`+want, text, session)
+	}
 }
 
 func TestAnEditOutsideTheWorktreeDecidesNothing(t *testing.T) {
-	edit := func(h *Handoff, path string) { h.Apply(Edited("a", minute(0), []string{path})) }
 	var h Handoff
 	say(&h, "a", importer)
-	edit(&h, "csv.go")
-	say(&h, "a", "how much memory does a goroutine stack take?")
-	edit(&h, "/tmp/scratch.go")
-	assert.Equal(t, importer, goalOf(&h, "a"))
-
-	say(&h, "a", "large spreadsheets exported from accounting software load very slowly")
-	edit(&h, "/plans/speed.md")
-	edit(&h, "csv.go")
-	assert.Equal(t, importer, goalOf(&h, "a"))
-	assert.Equal(t, []string{"/tmp/scratch.go", "/plans/speed.md", "csv.go"}, h.Tasks[0].Files)
+	say(&h, "b", "how big is a goroutine?")
+	h.Apply(Edited("b", minute(0), []string{"/tmp/scratch.go"}))
+	assert.Equal(t, importer, goalOf(&h, "b"))
+	assert.Equal(t, []string{"/tmp/scratch.go"}, h.Tasks[0].Files)
 }
 
 func TestAGreetingStandsInUntilThereIsATask(t *testing.T) {

@@ -49,7 +49,8 @@ type Note struct {
 
 // A Session is what is remembered of one harness session.
 type Session struct {
-	Key         string      `json:"key"`
+	Key string `json:"key"`
+	// FirstPrompt is the goal that its work began with, or its first prompt if the user set the goal.
 	FirstPrompt string      `json:"first_prompt,omitempty"`
 	NoteRequest NoteRequest `json:"note_request,omitempty"`
 	// Current reports that the session has seen all that the handoff holds.

@@ -72,6 +72,7 @@ func (h *Handoff) viewFor(reader, branch string) view {
 	v := view{Handoff: h, reader: reader}
 	if task := h.taskOf(reader, branch); task != nil {
 		v.task = *task
+		v.task.Goal = h.goalFor(reader, *task)
 	}
 	for _, turn := range h.Turns {
 		if turn.Task == v.task.ID && (v.worker.Key != reader || reader == "") {
@@ -91,7 +92,7 @@ func (v view) goalPieces() []piece {
 	}
 	// A goal from the middle of a session may lean on how that began.
 	if first := v.worker.FirstPrompt; first != "" && first != shorten(v.task.Goal.Text, maxOpeningBytes) {
-		pieces = append(pieces, piece{heading: "The latest session began with", text: "- " + indent(first), rank: rankOlder, floor: minorFloor})
+		pieces = append(pieces, piece{heading: "The latest session began with", text: "- " + indent(first), rank: rankState, floor: minorFloor})
 	}
 	return pieces
 }

@@ -28,8 +28,8 @@ const maxReadBytes = 4 << 10
 // minPastedBytes tells output from an answer such as "2".
 const minPastedBytes = 20
 
-// reactions open a prompt that answers the agent.
-const reactions = " actually also and but hmm hmmm it no so still that thats this wait well why yeah yep yes " +
+// reactions open a prompt that answers the agent, or closes its work.
+const reactions = " actually also and but commit hmm hmmm it no so still that thats this wait well why yeah yep yes " +
 	"aber ja mais nein non oui pero sí también да но нет 不对 还是 但是 "
 
 // resumeMarks start the words that ask for earlier work to go on.
@@ -99,16 +99,13 @@ func resumes(prose string) bool {
 	return false
 }
 
-// novelty returns the share of the request's words that none of the texts has.
-func (r request) novelty(texts ...string) float64 {
-	fresh := slices.Clone(r.stems)
-	for _, text := range texts {
-		known := map[string]bool{}
-		for word := range wordsOf(strings.ToLower(shorten(text, maxReadBytes))) {
-			known[stem(word)] = true
-		}
-		fresh = slices.DeleteFunc(fresh, func(stem string) bool { return known[stem] })
+// novelty returns the share of the request's words that a text does not have.
+func (r request) novelty(text string) float64 {
+	known := map[string]bool{}
+	for word := range wordsOf(strings.ToLower(shorten(text, maxReadBytes))) {
+		known[stem(word)] = true
 	}
+	fresh := slices.DeleteFunc(slices.Clone(r.stems), func(stem string) bool { return known[stem] })
 	return float64(len(fresh)) / float64(max(1, len(r.stems)))
 }
 

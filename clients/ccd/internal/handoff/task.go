@@ -1,7 +1,6 @@
 package handoff
 
 import (
-	"cmp"
 	"slices"
 	"time"
 )
@@ -79,26 +78,6 @@ func (h *Handoff) begin() *Task {
 	h.LastTask++
 	h.Tasks = append(h.Tasks, Task{ID: h.LastTask})
 	return &h.Tasks[len(h.Tasks)-1]
-}
-
-// merge gives all that is marked with a task to another, and drops it.
-func (h *Handoff) merge(task Task, into int) {
-	if task.ID == into {
-		return
-	}
-	h.Tasks = slices.DeleteFunc(h.Tasks, func(t Task) bool { return t.ID == task.ID })
-	for i, kept := range h.Tasks {
-		if kept.ID == into {
-			h.Tasks[i].Failure = cmp.Or(task.Failure, kept.Failure)
-			h.Tasks[i].addFiles(task.Files)
-		}
-	}
-	h.remark(func(id int) int {
-		if id == task.ID {
-			return into
-		}
-		return id
-	})
 }
 
 // remark changes the task that each record is marked with.

@@ -27,7 +27,7 @@ type Turn struct {
 	Task int `json:"task,omitempty"`
 	// Undecided reports that the prompt may yet prove to be a task of its own.
 	Undecided bool `json:"undecided,omitempty"`
-	// Left is the task that the prompt left, and may yet prove to be part of.
+	// Left is unused, and kept so that a stored handoff opens whole.
 	Left int `json:"left,omitempty"`
 	// Commands are the last that the agent ran. A reply replaces them.
 	Commands []string `json:"commands,omitempty"`
@@ -78,7 +78,7 @@ func (h *Handoff) Apply(entry Entry) {
 		h.finish(entry)
 	case entry.Reply != "" || entry.Outcome != "" && slices.ContainsFunc(h.Turns, entry.is):
 		turn := h.record(entry)
-		turn.Reply, turn.Outcome, turn.Undecided, turn.Left = entry.Reply, entry.Outcome, false, 0
+		turn.Reply, turn.Outcome, turn.Undecided = entry.Reply, entry.Outcome, false
 		if turn.Reply != "" {
 			turn.Commands = nil
 		}
