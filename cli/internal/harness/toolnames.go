@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -59,20 +58,4 @@ func SetEdits(tool *contract.Tool, dir string, edits ...contract.Edit) {
 			tool.Paths = append(tool.Paths, edit.Path)
 		}
 	}
-}
-
-// Absolute returns a path that a model wrote, as seen from a folder.
-func Absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}
-
-// ExpandHome returns a path with the home folder in place of a leading ~.
-func ExpandHome(path, home string) string {
-	if path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/") {
-		return filepath.Join(home, path[1:])
-	}
-	return path
 }

@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -52,7 +51,7 @@ func root(workDir, profile string, getenv func(string) string) string {
 	if filepath.IsAbs(profile) {
 		return ""
 	}
-	home := filepath.Clean(cmp.Or(getenv("HOME"), getenv("USERPROFILE")))
+	home := filepath.Clean(harness.Home(getenv))
 	found := ""
 	for dir := workDir; ; dir = filepath.Dir(dir) {
 		if dir != home && holdsEntry(dir, profile) {

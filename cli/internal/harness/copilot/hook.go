@@ -86,7 +86,7 @@ func decode(data []byte, getenv func(string) string) (harness.Call, error) {
 	if err != nil {
 		return harness.Call{}, err
 	}
-	home := harness.Place{Home: getenv("HOME"), WorkDir: in.Cwd, Getenv: getenv}
+	home := harness.Place{Home: harness.Home(getenv), WorkDir: in.Cwd, Getenv: getenv}
 	call.Transcript = cmp.Or(in.Transcript, filepath.Join(userDir(home), "session-state", filepath.Base(in.SessionID), transcriptName))
 	call.Subagent = in.AgentID != ""
 	if signal, ok := in.signal(); ok {

@@ -29,7 +29,7 @@ func (r requestUsage) usage(model string, getenv func(string) string) *session.U
 		return nil
 	}
 	var config sizes
-	place := harness.Place{Home: getenv("HOME"), Getenv: getenv}
+	place := harness.Place{Home: harness.Home(getenv), Getenv: getenv}
 	if file, err := new(harness.Draft).Read(settingsFile(place)); err == nil {
 		_ = asset.DecodeYAML(file, &config) // Hermes falls back to its defaults too
 	}

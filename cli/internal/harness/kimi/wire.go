@@ -90,7 +90,7 @@ func records(t harness.Transcript, kinds ...string) iter.Seq[record] {
 
 // findTranscript finds the main agent's, which no hook's input names.
 func findTranscript(sessionID string, getenv func(string) string) (path string, size int64) {
-	place := harness.Place{Home: cmp.Or(getenv("HOME"), getenv("USERPROFILE")), Getenv: getenv}
+	place := harness.Place{Home: harness.Home(getenv), Getenv: getenv}
 	sessions := filepath.Join(home(place), "sessions")
 	projects, _ := os.ReadDir(sessions) // with none, there is no transcript
 	for _, project := range projects {

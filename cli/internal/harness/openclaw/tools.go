@@ -2,7 +2,6 @@ package openclaw
 
 import (
 	"encoding/json"
-	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -124,9 +123,5 @@ func resolve(path, dir string, getenv func(string) string) string {
 			path = rest
 		}
 	}
-	path = harness.ExpandHome(path, getenv("HOME"))
-	if address, err := url.Parse(path); err == nil && strings.HasPrefix(path, "file://") {
-		path = address.Path
-	}
-	return harness.Absolute(dir, path)
+	return harness.Absolute(dir, harness.ExpandPath(path, harness.Home(getenv)))
 }

@@ -23,7 +23,7 @@ func Config() *harness.Config {
 }
 
 func agentDir(place harness.Place) string {
-	if dir := expand(place.Getenv("PI_CODING_AGENT_DIR"), place.Home); dir != "" {
+	if dir := harness.ExpandPath(place.Getenv("PI_CODING_AGENT_DIR"), place.Home); dir != "" {
 		return harness.Absolute(place.WorkDir, dir)
 	}
 	return filepath.Join(place.Home, ".pi", "agent")

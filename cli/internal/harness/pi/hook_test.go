@@ -99,10 +99,6 @@ func TestTools(t *testing.T) {
 	}
 }
 
-func TestAFileURLIsAPath(t *testing.T) {
-	assert.Equal(t, "/work/a b", expand("file:///work/a%20b", "/home"))
-}
-
 func TestANestedCallHasNoRoom(t *testing.T) {
 	assert.Nil(t, decodeHook(t, "tool_result", `"nested": false`).Limit)
 	assert.Zero(t, decodeHook(t, "tool_result", `"nested": true`).Limit.Max)

@@ -1,11 +1,7 @@
 package pi
 
 import (
-	"cmp"
 	"encoding/json"
-	"net/url"
-	"path/filepath"
-	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
@@ -44,7 +40,7 @@ func (in *input) toolSignal(kind session.Kind, getenv func(string) string) sessi
 		signal.Garbled = signal.Garbled || !ok
 		return value
 	}
-	path := func() string { return expand(text(fields, "path"), cmp.Or(getenv("HOME"), getenv("USERPROFILE"))) }
+	path := func() string { return harness.ExpandPath(text(fields, "path"), harness.Home(getenv)) }
 	switch tool.Name {
 	case "bash", "powershell":
 		tool.Command = text(fields, "command")
@@ -60,17 +56,4 @@ func (in *input) toolSignal(kind session.Kind, getenv func(string) string) sessi
 		}
 	}
 	return signal
-}
-
-// expand reads a path as pi does, which takes ~ and file URLs.
-func expand(path, home string) string {
-	path = harness.ExpandHome(path, home)
-	address, err := url.Parse(path)
-	if err != nil || !strings.HasPrefix(path, "file://") {
-		return path
-	}
-	if drive := strings.TrimPrefix(address.Path, "/"); filepath.VolumeName(drive) != "" {
-		return drive
-	}
-	return address.Path
 }
