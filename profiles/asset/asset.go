@@ -47,9 +47,9 @@ type Layout struct {
 type Entry struct {
 	Hook    string
 	Command string
-	// Windows is the command under [Layout.WindowsKey], and Shell is the entry's
+	// WindowsCommand is the command under [Layout.WindowsKey], and Shell is the entry's
 	// "shell". Merge leaves either as it is if it is empty. They have no effect in YAML.
-	Windows, Shell string
+	WindowsCommand, Shell string
 	// Name labels the entry, where the harness shows or disables hooks by name.
 	Name string
 	// Timeout is zero where the entry states none.

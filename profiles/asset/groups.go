@@ -54,7 +54,7 @@ func (e jsonEditor) entries(text []byte) ([]Entry, error) {
 					entry.Name, entry.Matcher = stringAt(handler.value, "name"), stringAt(group.value, "matcher")
 					entry.Shell = stringAt(handler.value, "shell")
 					if e.WindowsKey != "" {
-						entry.Windows = stringAt(handler.value, e.WindowsKey)
+						entry.WindowsCommand = stringAt(handler.value, e.WindowsKey)
 					}
 					if timeout := literal(handler.value, "timeout"); timeout.Kind() == '0' {
 						entry.Timeout = time.Duration(timeout.Float() * float64(e.TimeoutUnit))
@@ -95,10 +95,10 @@ func (e jsonEditor) handler(entry Entry) jsonHandler {
 // encodeHandler adds the command for Windows, whose key no struct tag can give.
 func (e jsonEditor) encodeHandler(entry Entry) json.RawMessage {
 	object := bytes.TrimSpace(encode(e.handler(entry)))
-	if e.WindowsKey == "" || entry.Windows == "" {
+	if e.WindowsKey == "" || entry.WindowsCommand == "" {
 		return object
 	}
-	return fmt.Appendf(object[:len(object)-1], ",%s:%s}", encode(e.WindowsKey), encode(entry.Windows))
+	return fmt.Appendf(object[:len(object)-1], ",%s:%s}", encode(e.WindowsKey), encode(entry.WindowsCommand))
 }
 
 func (e jsonEditor) add(text []byte, entry Entry) ([]byte, error) {
@@ -151,7 +151,7 @@ func (e jsonEditor) replace(text []byte, old, entry Entry) ([]byte, error) {
 	}{
 		{[]string{"name"}, entry.Name != "" && entry.Name != old.Name, encode(handler.Name)},
 		{[]string{"command"}, entry.Command != old.Command, encode(handler.Command)},
-		{[]string{e.WindowsKey}, e.WindowsKey != "" && entry.Windows != "" && entry.Windows != old.Windows, encode(entry.Windows)},
+		{[]string{e.WindowsKey}, e.WindowsKey != "" && entry.WindowsCommand != "" && entry.WindowsCommand != old.WindowsCommand, encode(entry.WindowsCommand)},
 		{[]string{"shell"}, entry.Shell != "" && entry.Shell != old.Shell, encode(handler.Shell)},
 		{[]string{"timeout"}, entry.Timeout != 0 && entry.Timeout != old.Timeout, encode(handler.Timeout)},
 		{[]string{"env", variable}, handler.Env != nil, encode(handler.Env[variable])},

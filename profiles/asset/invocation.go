@@ -2,7 +2,6 @@ package asset
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -49,12 +48,8 @@ const missingNotice = `{"systemMessage":"Lifeloop is not installed, so its hooks
 // Guarded returns the command line inside a guard for a shell. The guard turns
 // every failure into exit 1, which no harness reads as "block", and a missing
 // program into silence, or with notice set into a systemMessage for the user.
-func (v Invocation) Guarded(notice bool) string { return v.GuardedWith(notice, 1) }
-
-// GuardedWith is like [Invocation.Guarded], with another exit code for a failure:
-// 0 suits a hook at which the harness reads any other as "deny".
-func (v Invocation) GuardedWith(notice bool, failure int) string {
-	return guard(v.Bin, notice) + v.String() + " || exit " + strconv.Itoa(failure)
+func (v Invocation) Guarded(notice bool) string {
+	return guard(v.Bin, notice) + v.String() + " || exit 1"
 }
 
 func guard(bin string, notice bool) string {

@@ -19,6 +19,7 @@ import (
 	"github.com/lifeloop-dev/lifeloop/cli/internal/preview"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/winshell"
 	"github.com/lifeloop-dev/lifeloop/profiles"
 	"github.com/lifeloop-dev/lifeloop/profiles/asset"
 )
@@ -179,7 +180,7 @@ func (a attached) explainDrift(invocation asset.Invocation, want []asset.Entry) 
 			return found("drift", harness.Broken, "The entry for %s has the matcher %q, which is not that of the profile's tools.", have.Hook, have.Matcher)
 		case have.Timeout >= 1000*time.Second:
 			worst = found("timeout_unit", harness.Warning, "The timeout of %s is %v; it looks like the wrong unit.", have.Hook, have.Timeout)
-		case strings.HasSuffix(wanted.Command, guardEnd) && !strings.HasSuffix(have.Command, guardEnd):
+		case lacksGuard(have.Command, wanted.Command), have.WindowsCommand != "" && lacksGuard(have.WindowsCommand, wanted.WindowsCommand):
 			worst = found("drift", harness.Warning, "The entry for %s has no guard, so a missing lifeloop fails or blocks each turn.", have.Hook)
 		}
 	}
@@ -189,7 +190,11 @@ func (a attached) explainDrift(invocation asset.Invocation, want []asset.Entry) 
 	return worst
 }
 
-const guardEnd = "|| exit 1"
+func lacksGuard(have, want string) bool { return isGuarded(want) && !isGuarded(have) }
+
+func isGuarded(command string) bool {
+	return strings.HasSuffix(command, "|| exit 1") || winshell.Guarded(command)
+}
 
 func (a attached) checkSwitch() []harness.Finding {
 	if !hook.Disabled("all") && !hook.Disabled(a.clientID()) {

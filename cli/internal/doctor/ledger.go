@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 
 	"github.com/kballard/go-shellquote"
@@ -134,7 +135,7 @@ func checkWritable(dir string) (finding harness.Finding, bad bool) {
 		Message: fmt.Sprintf("Receipts and session state cannot be written in %s: %v.", dir, err),
 		Fix:     "Mend that, or set LIFELOOP_STATE_DIR to another folder.",
 	}
-	if errors.Is(err, os.ErrPermission) {
+	if errors.Is(err, os.ErrPermission) && runtime.GOOS != "windows" { // which has no chmod
 		finding.Fix, finding.Command = "Set LIFELOOP_STATE_DIR to another folder, or run:", shellquote.Join("chmod", "u+rwx", dir)
 	}
 	return finding, true

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/winshell"
 	"github.com/lifeloop-dev/lifeloop/profiles/asset"
@@ -52,7 +54,7 @@ func (w Windows) runsPOSIX() bool { return w.RunsPOSIX != nil && w.RunsPOSIX() }
 // command returns the line of an entry that runs at a place.
 func (s Settings) command(place Place, entry asset.Entry) string {
 	if place.PowerShell && s.Windows.form() == SecondCommand {
-		return cmp.Or(entry.Windows, entry.Command)
+		return cmp.Or(entry.WindowsCommand, entry.Command)
 	}
 	return entry.Command
 }
@@ -99,17 +101,17 @@ func (s Settings) render(place Place, entry asset.Entry, line winshell.Line, ins
 	} else if old.Shell == powerShell {
 		entry.Shell = bash
 	}
-	if old.Windows == "" && s.Windows.Form == SecondCommand && winshell.Guarded(old.Command) && !winshell.IsBoth(old.Command) {
-		old.Windows = old.Command // a line written by hand for Windows moves to its own key
+	if old.WindowsCommand == "" && s.Windows.Form == SecondCommand && winshell.Guarded(old.Command) && !winshell.IsBoth(old.Command) {
+		old.WindowsCommand = old.Command // a line written by hand for Windows moves to its own key
 	}
-	if old.Windows != "" {
-		entry.Windows = s.repin(place, old.Windows, line, winshell.Line.PowerShell)
+	if old.WindowsCommand != "" {
+		entry.WindowsCommand = s.repin(place, old.WindowsCommand, line, winshell.Line.PowerShell)
 	}
 	// A new hook is for the whole team too.
-	if i := slices.IndexFunc(installed, func(e asset.Entry) bool { return e.Windows != "" }); i >= 0 && old.Command == "" {
-		if theirs, ok := s.parse(place, installed[i].Windows); ok {
+	if i := slices.IndexFunc(installed, func(e asset.Entry) bool { return e.WindowsCommand != "" }); i >= 0 && old.Command == "" {
+		if theirs, ok := s.parse(place, installed[i].WindowsCommand); ok {
 			line.Bin, line.StateDir = theirs.Bin, theirs.StateDir
-			entry.Windows = line.PowerShell()
+			entry.WindowsCommand = line.PowerShell()
 		}
 	}
 	return entry
@@ -119,20 +121,23 @@ func (s Settings) renderWindows(place Place, entry asset.Entry, line winshell.Li
 	line = withSlashes(line)
 	switch form := s.Windows.form(); {
 	case s.getsPowerShell(old) && s.worksAs(place, s.command(place, old), line):
-		entry.Command, entry.Windows = s.repin(place, old.Command, line, s.posix), old.Windows
+		entry.Command, entry.WindowsCommand = s.repin(place, old.Command, line, s.posix), old.WindowsCommand
 	case form == SecondCommand:
-		entry.Command, entry.Windows = s.posix(line), line.PowerShell()
+		entry.Command, entry.WindowsCommand = s.posix(line), line.PowerShell()
 		if _, wasPOSIX := s.parsePOSIX(place, old.Command); wasPOSIX || winshell.IsBoth(old.Command) {
 			entry.Command = s.repin(place, old.Command, line, s.posix)
 		}
 	case form == SharedCommand:
-		entry.Command, entry.Windows = line.Both(), line.PowerShell() // for a layout with a key for it
+		entry.Command, entry.WindowsCommand = line.Both(), line.PowerShell() // for a layout with a key for it
 	case form == NamedShell:
 		entry.Command, entry.Shell = line.PowerShell(), powerShell
 	case form == Cmd:
 		entry.Command = line.Cmd()
 	default:
 		entry.Command = line.Direct()
+	}
+	if _, ours := s.parse(place, old.WindowsCommand); !ours && old.WindowsCommand != "" {
+		entry.WindowsCommand = old.WindowsCommand // it runs something else too, so it is the user's
 	}
 	return entry
 }
@@ -167,7 +172,7 @@ func (s Settings) posix(line winshell.Line) string {
 	case line.Plugin != nil:
 		return line.Plugin.Guarded(line.Invocation, line.Notice)
 	case s.Shell:
-		return line.GuardedWith(line.Notice, line.Failure)
+		return strings.TrimSuffix(line.Guarded(line.Notice), "1") + strconv.Itoa(line.Failure)
 	}
 	return line.String()
 }

@@ -26,7 +26,7 @@ func (p *Plan) PowerShell() string {
 		path, label := winshell.Quote(file.Path), screen.Line(file.Label())
 		changed := "[IO.File]::Exists(" + path + ")"
 		if file.Old != nil {
-			changed = fmt.Sprintf("-not %s -or (Get-FileHash -Algorithm SHA256 -LiteralPath %s).Hash -ne '%X'", changed, path, sha256.Sum256(file.Old))
+			changed = "-not " + changed + " -or " + differs(path, file.Old)
 		}
 		fmt.Fprintf(&check, "if (%s) { throw %s }; ", changed, winshell.Quote(label+" changed after the preview; preview again. Nothing was written."))
 		if file.New == nil {
@@ -55,6 +55,14 @@ func (p *Plan) PowerShell() string {
 	// The block keeps the preference out of the user's session.
 	return "& { $ErrorActionPreference = 'Stop'; " + check.String() +
 		"try { " + stage.String() + commit.String() + "} finally { " + clean.String() + "} }\n"
+}
+
+// differs tests a file's contents. Get-FileHash is in a module, which PowerShell 5.1
+// cannot load when it has inherited the module path of PowerShell 7.
+func differs(path string, contents []byte) string {
+	sum := sha256.Sum256(contents)
+	return fmt.Sprintf("[Convert]::ToBase64String([Security.Cryptography.SHA256]::Create().ComputeHash([IO.File]::ReadAllBytes(%s))) -cne '%s'",
+		path, base64.StdEncoding.EncodeToString(sum[:]))
 }
 
 func say(text string) string { return "[Console]::Error.WriteLine(" + winshell.Quote(text) + ")" }

@@ -206,6 +206,7 @@ func TestPowerShellScript(t *testing.T) {
 
 	script := s.preview(append(flags, "--script")...).stdout
 	assert.Regexp(t, `^[ -~]+\n$`, script)
+	assert.NotRegexp(t, `\b[A-Z][a-z]+-[A-Z][a-z]+`, script, "a cmdlet's module may not load")
 	file := filepath.Join(t.TempDir(), "install.ps1")
 	write(t, file, script)
 	write(t, settings, old+" ")

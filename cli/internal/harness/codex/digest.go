@@ -26,8 +26,8 @@ func (h handler) contextLimit(hook string) uint64 {
 func (h *hooks) digest(entry asset.Entry) string {
 	group := h.Hooks[entry.Hook][entry.Group]
 	own := group.Hooks[entry.Index]
-	if runtime.GOOS == "windows" && entry.Windows != "" {
-		own.Command = &entry.Windows // it covers only the command that this system runs
+	if runtime.GOOS == "windows" && entry.WindowsCommand != "" {
+		own.Command = &entry.WindowsCommand // it covers only the command that this system runs
 	}
 	timeout, longest := uint64(600), uint64(1<<63)
 	if entry.Hook == "SessionEnd" || entry.Hook == "Interrupt" {
