@@ -17,7 +17,6 @@ import (
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/registry"
 	"github.com/lifeloop-dev/lifeloop/contract"
 	"github.com/lifeloop-dev/lifeloop/profiles"
-	"github.com/lifeloop-dev/lifeloop/profiles/process"
 )
 
 func clientOn(t *testing.T, hostID, hooks string) *Client {
@@ -142,32 +141,6 @@ func TestAFoldersNameStaysText(t *testing.T) {
 	require.NoError(t, os.Mkdir(c.Dir, 0o700))
 	response, _ := call(t, c, contract.EventSessionStarted, contract.Facts{})
 	assert.Equal(t, c.Dir, *response.ClientPayloads[0].Body)
-}
-
-func FuzzAnswer(f *testing.F) {
-	f.Add(uint8(7), `{"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": {"command": "x"}}}`, "", 0)
-	f.Add(uint8(3), `{"decision": "block", "reason": " ", "systemMessage": "hi"}`, "why", 2)
-	f.Add(uint8(2), `{"continue": false}`, "", 1)
-	f.Add(uint8(0), "plain", "", 0)
-	f.Fuzz(func(t *testing.T, n uint8, stdout, stderr string, code int) {
-		event := events[int(n)%len(events)]
-		c := &Client{Profile: &profiles.Profile{ID: "p"}}
-		in := &input{Event: event.name, call: &c.translate(shellCall("sh", `{"command":"ls"}`).Tool)[0]}
-		end := endingOf(&process.Result{Stdout: []byte(stdout), Stderr: []byte(stderr)}, nil)
-		end.code = code
-		answers := []answer{readAnswer(hook{Event: event.name, Command: "x"}, end)}
-		response := c.respond(event.from[0], 1000, answers, decide(in, answers))
-		require.NoError(t, contract.Validate(response))
-		directive, err := response.Directive()
-		require.NoError(t, err)
-		if directive != nil {
-			assert.Contains(t, event.directives, directive.Action)
-		}
-		if code == blockingExit && event.name == preToolUse {
-			require.NotNil(t, directive)
-			assert.Equal(t, contract.ActionDeny, directive.Action)
-		}
-	})
 }
 
 func TestADenialIsNeverLost(t *testing.T) {

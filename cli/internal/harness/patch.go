@@ -1,7 +1,9 @@
 package harness
 
 import (
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
@@ -21,22 +23,41 @@ func PatchEdits(patch string) []contract.Edit {
 
 type patchReader struct {
 	edits []contract.Edit
-	// path is the file that is being read, and listed is set once it has an edit.
-	path          string
+	// paths name the file that is being read, and listed is set once the first has an edit.
+	paths         []string
 	listed        bool
 	before, after strings.Builder
 }
 
+// Rust and JavaScript each trim one character that the other keeps.
+func isSpaceInRust(r rune) bool       { return unicode.IsSpace(r) }
+func isSpaceInJavaScript(r rune) bool { return r == '\ufeff' || r != '\u0085' && unicode.IsSpace(r) }
+func isSpaceInEither(r rune) bool     { return isSpaceInRust(r) || isSpaceInJavaScript(r) }
+
+// pathsIn returns each path that a harness could take from what follows a
+// header's colon, the barest first. They differ only for a name with space around it.
+func pathsIn(name string) (paths []string) {
+	for _, isSpace := range []func(rune) bool{isSpaceInEither, isSpaceInRust, isSpaceInJavaScript} {
+		name := strings.TrimRightFunc(name, isSpace)
+		for _, path := range []string{strings.TrimLeftFunc(name, isSpace), strings.TrimPrefix(name, " ")} {
+			if path != "" && !slices.Contains(paths, path) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
 func (p *patchReader) read(line string) {
-	header, name, _ := strings.Cut(strings.TrimSpace(line), ":")
+	header, name, _ := strings.Cut(strings.TrimLeftFunc(line, isSpaceInEither), ":")
 	switch {
 	case header == "*** Add File", header == "*** Update File", header == "*** Delete File", header == "*** Move to":
 		p.endFile()
-		p.path, p.listed = strings.TrimSpace(name), false
-	case header == "*** End Patch":
+		p.paths, p.listed = pathsIn(name), false
+	case strings.TrimSpace(header) == "*** End Patch":
 		p.endFile()
-		p.path = ""
-	case p.path == "", strings.HasPrefix(line, "***"):
+		p.paths = nil
+	case p.paths == nil, strings.HasPrefix(line, "***"):
 	case strings.HasPrefix(line, "@@"):
 		p.endHunk()
 	case strings.HasPrefix(line, "+"):
@@ -52,7 +73,7 @@ func (p *patchReader) read(line string) {
 
 func (p *patchReader) endHunk() {
 	if p.before.Len()+p.after.Len() > 0 {
-		p.edits, p.listed = append(p.edits, contract.Edit{Path: p.path, Old: p.before.String(), New: p.after.String()}), true
+		p.edits, p.listed = append(p.edits, contract.Edit{Path: p.paths[0], Old: p.before.String(), New: p.after.String()}), true
 	}
 	p.before.Reset()
 	p.after.Reset()
@@ -60,7 +81,9 @@ func (p *patchReader) endHunk() {
 
 func (p *patchReader) endFile() {
 	p.endHunk()
-	if p.path != "" && !p.listed {
-		p.edits = append(p.edits, contract.Edit{Path: p.path})
+	for i, path := range p.paths {
+		if i > 0 || !p.listed {
+			p.edits = append(p.edits, contract.Edit{Path: path})
+		}
 	}
 }
