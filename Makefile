@@ -1,4 +1,4 @@
-.PHONY: build install demo test race lint tidy live live-newest evidence corpus bench stress platforms gates breaks release-check
+.PHONY: build install demo test race lint tidy live live-newest evidence corpus bench stress platforms fuzz gates breaks release-check
 
 # Property tests draw the same cases on every run. RAPID_SEED=0 draws new ones.
 export RAPID_SEED ?= 1
@@ -48,6 +48,15 @@ stress: ## Run the fault suite; STRESS=-short for the short form
 
 platforms: build ## Run the Windows build under Wine, the arm64 build under qemu, and PowerShell
 	scripts/platforms.sh
+
+FUZZTIME ?= 10m
+FUZZ ?= harness:FuzzSettings harness:FuzzPatchEdits harness/registry:FuzzTranscript \
+	claudehooks:FuzzAnswer hook:FuzzReadValueAgreesWithTheDecoder
+
+fuzz: ## Fuzz each of our own parsers for FUZZTIME; not for CI
+	for target in $(FUZZ); do \
+		go test ./cli/internal/$${target%:*} -run '^$$' -fuzz "^$${target#*:}$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s || exit; \
+	done
 
 gates: ## Run the freeze gates and the six v1 gates
 	go run ./tools/cmd/gate freeze

@@ -22,7 +22,11 @@ import (
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
 
-const maxProfileBytes = 64 << 10
+const (
+	maxProfileBytes = 64 << 10
+	// maxBrackets bounds the parser's recursion.
+	maxBrackets = 5_000
+)
 
 //go:embed builtin
 var builtinFiles embed.FS
@@ -87,6 +91,9 @@ func parse(version string, data []byte) (*Profile, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w; save it as UTF-8", contract.ErrUnreadable, err)
+	}
+	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxBrackets {
+		return nil, fmt.Errorf("%w: over the limit of %d brackets; move a long command to a script", contract.ErrUnreadable, maxBrackets)
 	}
 	// A comment on the last line needs a newline to end it.
 	tree, err := hujson.Parse(append(text, '\n'))

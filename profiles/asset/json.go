@@ -2,6 +2,7 @@ package asset
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,14 +18,14 @@ import (
 // objects on the way that are missing. The file may hold comments and trailing
 // commas, and is nil if it does not exist.
 func SetJSON(file []byte, path []string, value json.RawMessage) ([]byte, error) {
-	return editJSON(file, func(doc *document) ([]byte, error) { return doc.set(doc.root, path, value) })
+	return editJSON(file, topKey(path), func(doc *document) ([]byte, error) { return doc.set(doc.root, path, value) })
 }
 
 // DeleteJSON undoes [SetJSON]: it takes out the value at path, if there is one,
 // and the objects that were added to hold it. It returns nil where that leaves
 // no file.
 func DeleteJSON(file []byte, path []string) ([]byte, error) {
-	return editJSON(file, func(doc *document) ([]byte, error) {
+	return editJSON(file, topKey(path), func(doc *document) ([]byte, error) {
 		trail := doc.walk(path...)
 		if len(trail) <= len(path) {
 			return doc.text, nil
@@ -33,22 +34,41 @@ func DeleteJSON(file []byte, path []string) ([]byte, error) {
 	})
 }
 
-// DecodeJSON is like [json.Unmarshal] for a file that may hold a byte order
-// mark, comments and trailing commas. An empty file leaves v as it is.
-func DecodeJSON(file []byte, v any) error {
-	_, err := editJSON(file, func(doc *document) ([]byte, error) {
-		if doc.root == nil {
-			return nil, nil
-		}
-		doc.root.Standardize()
-		return nil, json.Unmarshal(doc.root.Pack(), v)
-	})
-	return err
+func topKey(path []string) string {
+	if len(path) == 0 {
+		return ""
+	}
+	return path[0]
 }
 
-func editJSON(file []byte, edit func(*document) ([]byte, error)) ([]byte, error) {
+// maxDecodedValues bounds the maps and slices that a file can fill.
+const maxDecodedValues = 100_000
+
+// DecodeJSON is like [json.Unmarshal] for a file that may hold a byte order
+// mark, comments and trailing commas, and up to 100,000 keys and values. An
+// empty file leaves v as it is.
+func DecodeJSON(file []byte, v any) error {
+	_, text, err := cutBOM(file)
+	if err != nil || isBlank(text) {
+		return err
+	}
+	standard, err := (&document{text: text}).validate()
+	if err != nil {
+		return err
+	}
+	if measure(text, skipExtra(text, 0)).values > maxDecodedValues {
+		return fmt.Errorf("%w: it is over the limit of %d keys and values; take out what is not in use", contract.ErrUnreadable, maxDecodedValues)
+	}
+	return json.Unmarshal(standard.text, v)
+}
+
+// editJSON edits what is under one top-level key.
+func editJSON(file []byte, key string, edit func(*document) ([]byte, error)) ([]byte, error) {
 	return editText(file, func(text []byte) ([]byte, error) {
-		doc, err := parseJSON(text)
+		doc, err := parseAt(text, key)
+		if err == nil && doc.root != nil {
+			_, err = doc.validate()
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -56,36 +76,56 @@ func editJSON(file []byte, edit func(*document) ([]byte, error)) ([]byte, error)
 	})
 }
 
-// A document is JSON text with the position of each value.
+// A document is JSON text with the position of each value under one top-level key.
 type document struct {
 	text []byte
 	// root is nil if the text is blank.
 	root *hujson.Value
 }
 
-func parseJSON(text []byte) (*document, error) {
+func isBlank(text []byte) bool { return len(bytes.Trim(text, blank)) == 0 }
+
+// parseJSON reads the hooks of a text.
+func parseJSON(text []byte) (*document, error) { return parseAt(text, "hooks") }
+
+// parseAt runs at each step of an edit, so it leaves the other keys' values to
+// [document.validate].
+func parseAt(text []byte, key string) (*document, error) {
 	doc := &document{text: text}
-	if len(bytes.Trim(text, blank)) == 0 {
+	if isBlank(text) {
 		return doc, nil
 	}
-	// A comment on the last line needs a newline to end it.
-	padded := slices.Concat(text, []byte("\n"))
-	if tooDeep(text) {
-		return nil, fmt.Errorf("%w: over the limit of %d brackets", contract.ErrUnreadable, maxBrackets)
-	}
-	root, err := hujson.Parse(padded)
-	if err != nil {
-		return nil, fmt.Errorf("%w: not JSON: %s", contract.ErrUnreadable, strings.TrimPrefix(err.Error(), "hujson: "))
-	}
-	doc.root = &root
-	return doc, doc.expect(doc.root, '{', "the file")
+	return doc, doc.outline(key)
 }
 
-// The parser recurses, so this bounds its stack.
-const maxBrackets = 100_000
+// validate requires one object, which may hold comments and trailing commas.
+func (d *document) validate() (standardized, error) {
+	standard := standardize(d.text)
+	if fault, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(standard.text, new(unread))); ok {
+		offset, cause := int(fault.Offset), fault.Error()
+		if strings.HasPrefix(cause, "invalid character") {
+			offset-- // it has been read
+		}
+		if strings.HasSuffix(cause, "exceeded max depth") {
+			cause = "it is over the limit of 10000 levels; flatten it"
+		}
+		return standard, fmt.Errorf("%w: not JSON: %s: %s", contract.ErrUnreadable, d.position(offset), cause)
+	}
+	if start := skipExtra(d.text, 0); d.text[start] != '{' {
+		return standard, fmt.Errorf("%s: the file must be an object", d.position(start))
+	}
+	return standard, nil
+}
 
-func tooDeep(text []byte) bool {
-	return bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxBrackets
+// unread takes any value, and keeps nothing.
+type unread struct{}
+
+func (unread) UnmarshalJSON([]byte) error { return nil }
+
+// fault says what is wrong with a text that is known to be no object.
+func (d *document) fault() error {
+	_, err := d.validate()
+	return cmp.Or(err, contract.ErrUnreadable)
 }
 
 // requireStandard refuses what the harness's own parser would: trailing commas,
@@ -94,17 +134,13 @@ func (d *document) requireStandard(comments bool) error {
 	if d.root == nil {
 		return nil
 	}
-	standard := d.root.Clone()
-	standard.Standardize() // turns both into spaces
-	for i, c := range standard.Pack()[:len(d.text)] {
-		if !comments && c != d.text[i] && d.text[i] == '/' {
-			return d.notAllowed(i, "comment")
-		}
-	}
-	for value := range d.root.All() {
-		if items := itemsOf(value); len(items) > 0 && items[len(items)-1].value.AfterExtra != nil {
-			return d.notAllowed(items[len(items)-1].comma(), "trailing comma")
-		}
+	switch standard, err := d.validate(); {
+	case err != nil:
+		return err
+	case standard.comment >= 0 && !comments:
+		return d.notAllowed(standard.comment, "comment")
+	case standard.comma >= 0:
+		return d.notAllowed(standard.comma, "trailing comma")
 	}
 	return nil
 }
@@ -128,9 +164,14 @@ func (d *document) expect(value *hujson.Value, kind hujson.Kind, what string) er
 
 // member returns the value of a key, or nil. Of repeated keys the last counts.
 func member(object *hujson.Value, key string) *hujson.Value {
-	for _, item := range slices.Backward(itemsOf(object)) {
-		if item.keyed && item.key == key {
-			return item.value
+	if object == nil {
+		return nil
+	}
+	if parsed, ok := object.Value.(*hujson.Object); ok {
+		for i := len(parsed.Members) - 1; i >= 0; i-- {
+			if m := &parsed.Members[i]; string(m.Name.Value.(hujson.Literal)) == key {
+				return &m.Value
+			}
 		}
 	}
 	return nil

@@ -39,7 +39,7 @@ func itemsOf(container *hujson.Value) []item {
 	case *hujson.Object:
 		for i := range c.Members {
 			name := c.Members[i].Name
-			items = append(items, item{true, name.Value.(hujson.Literal).String(), name.StartOffset, string(name.BeforeExtra), &c.Members[i].Value})
+			items = append(items, item{true, string(name.Value.(hujson.Literal)), name.StartOffset, string(name.BeforeExtra), &c.Members[i].Value})
 		}
 	case *hujson.Array:
 		for i, element := range c.Elements {
@@ -50,7 +50,7 @@ func itemsOf(container *hujson.Value) []item {
 }
 
 func (d *document) splice(from, to int, text string) []byte {
-	return append(append(append([]byte{}, d.text[:from]...), text...), d.text[to:]...)
+	return slices.Concat(d.text[:from], []byte(text), d.text[to:])
 }
 
 // newline is the file's own line ending.
@@ -92,7 +92,7 @@ func (d *document) create(root json.RawMessage) []byte {
 }
 
 func (d *document) overwrite(old *hujson.Value, value json.RawMessage) []byte {
-	if (item{value: old}).is(value) {
+	if d.is(old, value) {
 		return d.text
 	}
 	return d.splice(old.StartOffset, old.EndOffset, d.format(value, d.indentAt(old.StartOffset)))

@@ -24,7 +24,8 @@ import (
 // alias, is refused and never damaged.
 type yamlEditor struct{ Layout }
 
-// DecodeYAML is like [DecodeJSON] for a YAML file. Fields take yaml tags.
+// DecodeYAML is like [DecodeJSON] for a YAML file. Fields take yaml tags. The
+// file may have up to 512 KiB, 20,000 lines and 10,000 items.
 func DecodeYAML(file []byte, v any) error {
 	_, err := editText(file, func(text []byte) ([]byte, error) {
 		doc, err := parseYAML(text)

@@ -34,6 +34,9 @@ type yamlDocument struct {
 type yamlItem struct{ key, value *yaml.Node }
 
 func parseYAML(text []byte) (*yamlDocument, error) {
+	if err := checkYAMLText(text); err != nil {
+		return nil, unusableYAML(err)
+	}
 	doc := &yamlDocument{newline: (&document{text: text}).newline()}
 	if text != nil {
 		doc.lines = slices.AppendSeq([]string{}, strings.Lines(string(text)))
@@ -52,22 +55,20 @@ func parseYAML(text []byte) (*yamlDocument, error) {
 		err = errors.New("there is more after the first document")
 	case first.Content[0].Kind == yaml.MappingNode:
 		doc.root.value = first.Content[0]
-		err = first.Decode(&doc.meaning)
+		if err = new(yamlTally).add(doc.root.value, 0); err == nil {
+			err = first.Decode(&doc.meaning)
+		}
 	case first.Content[0].Tag != "!!null":
 		err = fmt.Errorf("line %d: the file must be a mapping", first.Content[0].Line)
 	}
-	if err == nil && doc.root.value != nil && hasOtherBreaks(text) {
-		err = errors.New("it has a line break that is neither LF nor CRLF")
-	}
 	if err != nil {
-		return nil, fmt.Errorf("%w: not usable YAML: %s", contract.ErrUnreadable, strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " "))
+		return nil, unusableYAML(err)
 	}
 	return doc, nil
 }
 
-// hasOtherBreaks finds what the parser counts as a line and lines does not.
-func hasOtherBreaks(text []byte) bool {
-	return bytes.ContainsAny(text, "\u0085\u2028\u2029") || bytes.Count(text, []byte("\r")) != bytes.Count(text, []byte("\r\n"))
+func unusableYAML(err error) error {
+	return fmt.Errorf("%w: not usable YAML: %s", contract.ErrUnreadable, strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " "))
 }
 
 func (d *yamlDocument) text() []byte {

@@ -36,7 +36,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		{`yes | lifeloop event invoke --client-cmd true`, 3, "over the limit of 16 MiB"},
 		{`{ printf '{"metadata":{"a":'; many 1000000 [; } | lifeloop envelope validate request`, 3, "depth"},
 		{prompt + hook + "/dev/zero", 1, "over the limit of 64 KiB"},
-		{`many 65000 [ > deep.json; ` + prompt + hook + "deep.json", 1, "not JSON"},
+		{`many 65000 [ > deep.json; ` + prompt + hook + "deep.json", 1, "over the limit of 5000 brackets"},
 		{prompt + hook + "endless.json", 0, "more than the limit of 16 MiB"},
 		{prompt + hook + "large.json", 0, "and the limit is 10000"},
 		{hermes + "lifeloop hook --host hermes --profile large.json; lifeloop receipt list", 0, "the limit is"},

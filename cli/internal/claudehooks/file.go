@@ -18,8 +18,9 @@ import (
 
 const (
 	maxFileBytes = 1 << 20
-	// maxBrackets bounds the parser's recursion.
-	maxBrackets = 20_000
+	// maxBrackets bounds the parser's recursion, and maxCommas its tree.
+	maxBrackets = 5_000
+	maxCommas   = 20_000
 )
 
 // readFile's errors wrap none of the system's, which would say that the profile
@@ -54,8 +55,9 @@ func parseFile(data []byte) (hooksFile, error) {
 		r.fail(len(text), "this is not UTF-8; save the file as UTF-8")
 		return hooksFile{}, fmt.Errorf("%w: %w", contract.ErrUnreadable, r.err)
 	}
-	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxBrackets {
-		return hooksFile{}, fmt.Errorf("%w: it has over %d lists and objects", contract.ErrUnreadable, maxBrackets)
+	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxBrackets || bytes.Count(text, []byte(",")) > maxCommas {
+		return hooksFile{}, fmt.Errorf("%w: it is over the limit of %d lists and objects, or %d commas; move its hooks to a file of their own",
+			contract.ErrUnreadable, maxBrackets, maxCommas)
 	}
 	// A comment on the last line needs a newline to end it.
 	tree, err := hujson.Parse(append(text, '\n'))

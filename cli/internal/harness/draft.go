@@ -2,10 +2,12 @@ package harness
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -14,6 +16,27 @@ import (
 
 // Claude Code's own state file is the largest that is read, at some megabytes.
 const maxSettingsBytes = 64 << 20
+
+// Each step of an edit leaves a copy of its file behind. With a large file they are
+// collected early, which costs little, since text holds no pointers.
+const (
+	largeFileBytes     = 64 << 10
+	largeFileGCPercent = 20
+)
+
+// These bound the maps, slices and texts that a file can fill.
+const (
+	maxKeptBytes = 2 << 20
+	maxCommas    = 50_000
+)
+
+// UnmarshalFile is [json.Unmarshal] for a file whose every item is kept.
+func UnmarshalFile[T any](file []byte, into *T) error {
+	if len(file) > maxKeptBytes || bytes.Count(file, []byte(",")) > maxCommas {
+		return fmt.Errorf("it is over the limit of %d MiB or %d commas; take out what is not in use", maxKeptBytes>>20, maxCommas)
+	}
+	return json.Unmarshal(file, into)
+}
 
 // A Draft is the files on disk, with changes laid over them that are never
 // written. Paths are absolute. The zero value has no changes.
@@ -87,6 +110,8 @@ func readSettings(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is not a regular file", path)
 	case info.Size() > maxSettingsBytes:
 		return nil, fmt.Errorf("%s is over the limit of %d MiB", path, maxSettingsBytes>>20)
+	case info.Size() > largeFileBytes:
+		debug.SetGCPercent(largeFileGCPercent)
 	}
 	return os.ReadFile(path)
 }

@@ -24,14 +24,14 @@ type settings struct {
 	DisableHooks *bool `json:"disableAllHooks"`
 	ManagedOnly  *bool `json:"allowManagedHooksOnly"`
 	// PluginOnly is true, or a list of what only plugins may add.
-	PluginOnly  json.RawMessage            `json:"strictPluginOnlyCustomization"`
-	Env         map[string]json.RawMessage `json:"env"`
-	Plugins     map[string]json.RawMessage `json:"enabledPlugins"`
-	AutoCompact *bool                      `json:"autoCompactEnabled"`
-	Window      windowSetting              `json:"autoCompactWindow"`
-	Models      map[string]struct {
+	PluginOnly  json.RawMessage        `json:"strictPluginOnlyCustomization"`
+	Env         table[json.RawMessage] `json:"env"`
+	Plugins     table[json.RawMessage] `json:"enabledPlugins"`
+	AutoCompact *bool                  `json:"autoCompactEnabled"`
+	Window      windowSetting          `json:"autoCompactWindow"`
+	Models      table[struct {
 		Window windowSetting `json:"autoCompactWindow"`
-	} `json:"modelSettings"`
+	}] `json:"modelSettings"`
 }
 
 // managedDir is a variable so that tests can move it.
@@ -90,7 +90,7 @@ func decide(files []settings, get func(*settings) *bool) (value *bool, path stri
 type compactionState struct {
 	AutoCompact *bool `json:"autoCompactEnabled"`
 	// Windows holds the defaults that its server last gave.
-	Windows map[string]windowSetting `json:"autoCompactWindowsCache"`
+	Windows table[windowSetting] `json:"autoCompactWindowsCache"`
 }
 
 func statePath(place harness.Place) string {

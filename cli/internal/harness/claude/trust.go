@@ -106,9 +106,9 @@ func (s *settings) turnsOn(variable string) *bool {
 func trustPending(draft *harness.Draft, place harness.Place) bool {
 	var state struct {
 		Onboarded bool `json:"hasCompletedOnboarding"`
-		Projects  map[string]struct {
+		Projects  table[struct {
 			Trusted bool `json:"hasTrustDialogAccepted"`
-		} `json:"projects"`
+		}] `json:"projects"`
 	}
 	if !decodeFile(draft, statePath(place), &state) || !state.Onboarded {
 		return false

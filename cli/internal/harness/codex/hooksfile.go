@@ -48,7 +48,7 @@ func readHooks(draft *harness.Draft, path string) (*hooks, error) {
 		return nil, errors.New("it is not in UTF-8, so save it in that encoding")
 	}
 	var keys map[string]json.RawMessage
-	if err := json.Unmarshal(data, &keys); err != nil {
+	if err := harness.UnmarshalFile(data, &keys); err != nil {
 		return nil, err
 	}
 	for key := range keys {

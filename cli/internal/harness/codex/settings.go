@@ -8,6 +8,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/tomlhooks"
 	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
@@ -50,6 +51,9 @@ func readSettings(draft *harness.Draft, path string) (settings, error) {
 }
 
 func decodeTOML[T any](file []byte, into *T) error {
+	if err := tomlhooks.CheckSize(file); err != nil {
+		return err
+	}
 	return toml.Unmarshal(bytes.TrimPrefix(file, []byte("\ufeff")), into)
 }
 

@@ -2,7 +2,6 @@ package hermes
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -66,7 +65,7 @@ func unapproved(draft *harness.Draft, install harness.Install) []harness.Finding
 	}
 	file, err := draft.Read(path)
 	if err == nil && file != nil {
-		err = json.Unmarshal(file, &allowlist)
+		err = harness.UnmarshalFile(file, &allowlist)
 	}
 	if err != nil {
 		return []harness.Finding{harness.Unreadable(path, err)}

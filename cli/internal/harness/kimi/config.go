@@ -35,17 +35,15 @@ func home(place harness.Place) string { return place.Dir("KIMI_CODE_HOME", ".kim
 
 // check finds the entries that Kimi refuses. One of them turns off every hook.
 func check(draft *harness.Draft, install harness.Install) (findings []harness.Finding) {
-	var settings struct {
-		Hooks []map[string]any `toml:"hooks"`
-	}
+	var tables []map[string]any
 	file, err := draft.Read(install.File)
 	if err == nil {
-		err = tomlhooks.Decode(file, &settings)
+		tables, err = tomlhooks.Tables(file)
 	}
 	if err != nil {
 		return []harness.Finding{harness.Unreadable(install.File, err)}
 	}
-	for i, entry := range settings.Hooks {
+	for i, entry := range tables {
 		if fault := faultOf(entry); fault != "" {
 			findings = append(findings, harness.Finding{
 				Code: "hooks_disabled", Severity: harness.Broken,
@@ -65,12 +63,16 @@ func faultOf(entry map[string]any) string {
 	}
 	event, _ := entry["event"].(string)
 	command, _ := entry["command"].(string)
+	_, matches := entry["matcher"].(string)
+	_, fractional := entry["timeout"].(float64)
 	switch timeout, timed := entry["timeout"].(int64); {
 	case !slices.Contains(strings.Fields(events), event):
 		return fmt.Sprintf("the unknown event %q", event)
 	case command == "":
 		return "no command"
-	case timed && (timeout < 1 || timeout > int64(maxTimeout.Seconds())):
+	case entry["matcher"] != nil && !matches:
+		return "a matcher that is no text"
+	case entry["timeout"] != nil && !timed && !fractional, timed && (timeout < 1 || timeout > int64(maxTimeout.Seconds())):
 		return "a timeout that is not from 1 to 600"
 	}
 	return ""

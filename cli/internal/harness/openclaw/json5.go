@@ -7,18 +7,29 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/lifeloop-dev/lifeloop/contract"
 )
+
+// maxConfigBytes is low because a lent spelling is six times as long.
+const maxConfigBytes = 256 << 10
 
 // throughJSON applies a JSON edit to a JSON5 file. Bare keys and single-quoted
 // strings are lent a JSON spelling for the edit, and get their own back after
 // it, so that no byte outside the edit changes. What else JSON5 allows, such as
 // a hexadecimal number, is left for the edit to refuse.
 func throughJSON(file []byte, edit func(json []byte) ([]byte, error)) ([]byte, error) {
+	if len(file) > maxConfigBytes {
+		return nil, fmt.Errorf("%w: it is over the limit of %d KiB; move parts of it to other files with $include", contract.ErrUnreadable, maxConfigBytes>>10)
+	}
 	// Comments and JSON strings are matched too, so that nothing matches inside them.
-	tokens := regexp.MustCompile(`//.*|/\*(?s:.*?)\*/|"(?:[^"\\]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\pL_$][\pL\pN_$]*\s*:`)
+	// One that is never closed also matches, or each later search would go through it.
+	const openText = `'(?:[^'\\\n]|\\.)*`
+	tokens := regexp.MustCompile(`//.*|/\*(?s:.*?)(?:\*/|$)|"(?:[^"\\]|\\.)*"?|` + openText + `'?|[\pL_$][\pL\pN_$]*\s*:`)
+	unclosed := regexp.MustCompile(`^` + openText + `$`)
 	spellings := map[string][]byte{}
 	json := tokens.ReplaceAllFunc(file, func(token []byte) []byte {
-		if token[0] == '/' || token[0] == '"' {
+		if token[0] == '/' || token[0] == '"' || unclosed.Match(token) {
 			return token
 		}
 		own := token

@@ -2,7 +2,6 @@ package pi
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -56,7 +55,7 @@ func check(draft *harness.Draft, install harness.Install) []harness.Finding {
 func read[T any](draft *harness.Draft, file string) (value T, err error) {
 	data, err := draft.Read(file)
 	if data != nil {
-		err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &value)
+		err = harness.UnmarshalFile(bytes.TrimPrefix(data, []byte("\ufeff")), &value)
 	}
 	return value, err
 }

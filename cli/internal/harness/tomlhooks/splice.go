@@ -74,7 +74,7 @@ func add(text []byte, h hook) []byte {
 func (t table) replace(text []byte, h hook) []byte {
 	eol := newline(text)
 	text = cutAll(text, t[1:])
-	return slices.Concat(text[:t[0].start], render(h, eol), text[t[0].end:])
+	return slices.Replace(text, t[0].start, t[0].end, render(h, eol)...)
 }
 
 // remove undoes add.
@@ -102,7 +102,7 @@ func endsLine(rest []byte) bool {
 	return len(bytes.TrimSpace(line)) == 0
 }
 
-// cutAll takes out each span, and its line unless that has a comment.
+// cutAll takes out each span in place, and its line unless that has a comment.
 func cutAll(text []byte, spans []span) []byte {
 	for _, s := range slices.Backward(spans) {
 		before, after := text[:s.start], text[s.end:]
@@ -113,7 +113,7 @@ func cutAll(text []byte, spans []span) []byte {
 				before = cutNewline(before)
 			}
 		}
-		text = append(append([]byte{}, before...), after...)
+		text = append(before, after...)
 	}
 	return text
 }

@@ -4,6 +4,7 @@ package tomlhooks
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -34,6 +35,9 @@ func Decode[T any](file []byte, into *T) error {
 	if !utf8.Valid(file) {
 		return fmt.Errorf("%w: not UTF-8; save it as UTF-8", contract.ErrUnreadable)
 	}
+	if err := CheckSize(file); err != nil {
+		return err
+	}
 	err := toml.Unmarshal(bytes.TrimPrefix(file, []byte(bom)), into)
 	if fault, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := fault.Position()
@@ -45,32 +49,61 @@ func Decode[T any](file []byte, into *T) error {
 	return nil
 }
 
-// Entries returns every hook in a file, whoever put it there.
-func (Layout) Entries(file []byte) (entries []asset.Entry, err error) {
-	var settings struct {
-		Hooks []struct {
-			Event, Matcher, Command string
-			Timeout                 float64
-		}
-	}
+// Tables returns each hook's keys. It decodes into maps, since a struct would take
+// [[Hooks]] or Command for what the harness knows only in lower case.
+func Tables(file []byte) ([]map[string]any, error) {
+	var settings map[string]any
 	if err := Decode(file, &settings); err != nil {
 		return nil, err
 	}
-	for i, h := range settings.Hooks {
-		entries = append(entries, asset.Entry{
-			Hook: h.Event, Command: h.Command, Matcher: h.Matcher, Timeout: time.Duration(h.Timeout * float64(time.Second)), Index: i,
-		})
+	list, isList := settings["hooks"].([]any)
+	var tables []map[string]any
+	for _, item := range list {
+		if table, ok := item.(map[string]any); ok {
+			tables = append(tables, table)
+		}
 	}
-	return entries, nil
+	if settings["hooks"] != nil && !isList || len(tables) < len(list) {
+		// A typed decoding gives the line.
+		return nil, cmp.Or(Decode(file, new(struct{ Hooks []struct{} })), errNotPlain)
+	}
+	return tables, nil
+}
+
+var errNotPlain = fmt.Errorf(`%w: "hooks" is not a list of plain [[hooks]] tables; write each hook as one, and delete any "hooks = []"`, contract.ErrUnreadable)
+
+// Entries returns every hook in a file, whoever put it there.
+func (Layout) Entries(file []byte) ([]asset.Entry, error) {
+	tables, err := Tables(file)
+	return entriesOf(tables), err
+}
+
+// entriesOf takes a value of the wrong type for none.
+func entriesOf(tables []map[string]any) (entries []asset.Entry) {
+	for i, table := range tables {
+		entry := asset.Entry{Index: i}
+		entry.Hook, _ = table["event"].(string)
+		entry.Matcher, _ = table["matcher"].(string)
+		entry.Command, _ = table["command"].(string)
+		switch seconds := table["timeout"].(type) {
+		case int64:
+			entry.Timeout = time.Duration(seconds) * time.Second
+		case float64:
+			entry.Timeout = time.Duration(seconds * float64(time.Second))
+		}
+		entries = append(entries, entry)
+	}
+	return entries
 }
 
 // Merge returns the file with want in place of the entries whose commands owns
 // accepts. A nil file, given or returned, is one that does not exist.
 func (l Layout) Merge(file []byte, want []asset.Entry, owns func(command string) bool) ([]byte, error) {
-	found, err := l.Entries(file)
+	keys, err := Tables(file)
 	if err != nil {
 		return nil, err
 	}
+	found := entriesOf(keys)
 	text, marked := bytes.CutPrefix(file, []byte(bom))
 	tables, plain := findTables(text)
 	plain = plain && len(tables) == len(found)
@@ -100,11 +133,12 @@ func (l Layout) Merge(file []byte, want []asset.Entry, owns func(command string)
 	case len(added)+len(changed) == 0:
 		return file, nil
 	case !plain:
-		return nil, fmt.Errorf(`%w: "hooks" is not a list of plain [[hooks]] tables; write each hook as one, and delete any "hooks = []"`, contract.ErrUnreadable)
+		return nil, errNotPlain
 	}
-	if err := checkOnlyOurKeys(file, changed); err != nil {
+	if err := checkOnlyOurKeys(keys, changed); err != nil {
 		return nil, err
 	}
+	text = slices.Clone(text) // the edits are in place
 	// Adding first, and then going backwards, leaves the tables' places valid.
 	for _, h := range added {
 		text = add(text, h)
@@ -125,13 +159,9 @@ func (l Layout) Merge(file []byte, want []asset.Entry, owns func(command string)
 
 // checkOnlyOurKeys refuses to rewrite a table that the operator has added to, as
 // a line that is appended to the file does.
-func checkOnlyOurKeys(file []byte, changed map[int]*hook) error {
-	var settings struct{ Hooks []map[string]any }
-	if err := Decode(file, &settings); err != nil {
-		return err
-	}
+func checkOnlyOurKeys(tables []map[string]any, changed map[int]*hook) error {
 	for _, i := range slices.Sorted(maps.Keys(changed)) {
-		for _, key := range slices.Sorted(maps.Keys(settings.Hooks[i])) {
+		for _, key := range slices.Sorted(maps.Keys(tables[i])) {
 			if !slices.Contains([]string{"event", "matcher", "command", "timeout"}, key) {
 				return fmt.Errorf("%q is inside one of Lifeloop's [[hooks]] tables, and would be lost; move it above the first table", key)
 			}

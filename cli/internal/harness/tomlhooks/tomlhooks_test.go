@@ -109,6 +109,13 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestAKeyInAnotherCaseIsForeign(t *testing.T) {
+	const file = "[[Hooks]]\ncommand = 'ours'\n\n[[hooks]]\nCommand = 'ours'\n"
+	removed, err := layout.Merge([]byte(file), nil, ours)
+	require.NoError(t, err)
+	assert.Equal(t, file, string(removed))
+}
+
 func TestALineThatWasAppendedIsNotLost(t *testing.T) {
 	foreign := []byte("[[hooks]]\nevent = 'Stop'\ncommand = 'theirs'\ntimeout = 30.0\n")
 	file, err := layout.Merge(foreign, []asset.Entry{{Hook: "Stop", Command: "ours"}}, ours)

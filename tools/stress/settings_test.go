@@ -1,0 +1,219 @@
+//go:build stress && linux
+
+package stress_test
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// large is the size of a file that no parser may hold as a tree.
+const large = 6 * megabyte
+
+// fill repeats a text to about that many bytes, with a new number for each #.
+func fill(size int, text string) string {
+	const digits = 5
+	return times(size/(len(text)+digits*strings.Count(text, "#")), text)
+}
+
+// times is like fill, for a count.
+func times(count int, text string) string {
+	if !strings.Contains(text, "#") {
+		return strings.Repeat(text, count)
+	}
+	var out strings.Builder
+	for i := range count {
+		out.WriteString(strings.ReplaceAll(text, "#", fmt.Sprint(i)))
+	}
+	return out.String()
+}
+
+func nested(depth int) string { return times(depth, "[") + times(depth, "]") }
+
+// A costlyFile is wide, deep or long. Those just within a limit cost the most.
+type costlyFile struct {
+	hosts, name string
+	text        func() string
+	// refusal is in the error, for a file that is past a limit.
+	refusal string
+}
+
+var costlyFiles = []costlyFile{
+	{"claude gemini", "zeros", func() string { return `{"x":[` + fill(large, "0,") + `0]}` }, ""},
+	{"claude codex", "one text", func() string { return `{"description":"` + fill(large, "ab ") + `"}` }, ""},
+	{"claude qwen", "keys", func() string { return `{` + fill(large, `"#":0,`) + `"x":0}` }, ""},
+	{"claude", "variables", func() string { return `{"env":{` + fill(large, `"#":0,`) + `"x":0}}` }, ""},
+	{"gemini", "comments", func() string { return `{"x":[` + fill(large, "{},/**/") + `0]}` }, ""},
+	{"gemini", "most keys", func() string { return `{` + times(49_000, `"#":0,`) + `"x":0}` }, ""},
+	{"claude", "most depth", func() string { return `{"x":` + nested(9_999) + `,"hooks":{"x":` + nested(990) + `}}` }, ""},
+	{"claude copilot", "most hooks", func() string { return `{"hooks":{` + times(9_000, `"#":[],`) + `"x":[]}}` }, ""},
+	{"claude codex", "most entries", func() string {
+		return `{"hooks":{"Stop":[{"hooks":[` + times(3_800, `{"type":"command","command":"a#"},`) + `{"type":"prompt"}]}]}}`
+	}, ""},
+	{"claude", "zeros for hooks", func() string { return `{"hooks":{"Stop":[` + fill(large, "0,") + `0]}}` }, "20000 keys and values"},
+	{"claude", "depth", func() string { return `{"x":` + nested(large/2) + `}` }, "10000 levels"},
+
+	{"openclaw", "zeros", func() string { return `{x:[` + fill(large, "0,") + `0]}` }, "256 KiB"},
+	{"openclaw", "most keys", func() string { return `{` + fill(250<<10, `a#:0,`) + `}` }, ""},
+	{"openclaw", "most text", func() string { return `{a:'` + fill(250<<10, "a") + `'}` }, ""},
+	{"openclaw", "open comments", func() string { return `{` + fill(250<<10, `/* "" `) }, "not JSON"},
+	{"openclaw", "open texts", func() string { return `{'` + fill(250<<10, `\'""`) }, "not JSON"},
+
+	{"hermes", "zeros", func() string { return "x: [" + fill(large, "0,") + "0]\n" }, "512 KiB"},
+	{"hermes", "items", func() string { return "x: [" + fill(500<<10, "0,") + "0]\n" }, "10000 items"},
+	{"hermes", "lines", func() string { return fill(500<<10, "\n") }, "20000 lines"},
+	{"hermes", "depth", func() string { return "x: " + nested(4_900) + "\n" }, "100 levels"},
+	{"hermes", "one key", func() string { return "x: {" + times(990, "a,") + "}\n" }, "already defined"},
+	{"hermes", "aliases of a text", func() string { return "a: &a " + fill(200<<10, "a") + "\nb: [" + times(900, "*a,") + "]\n" }, "aliases"},
+	{"hermes", "aliases of aliases", func() string {
+		text := "a0: &a0 [x]\n"
+		for i := range 30 {
+			text += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+		}
+		return text
+	}, "aliases"},
+	{"hermes", "most items", func() string {
+		keys := times(980, "  key#: "+fill(80, "a")+"\n\n")
+		return times(5, "a#:\n"+keys)
+	}, ""},
+
+	{"kimi", "zeros", func() string { return "x = [" + fill(large, "0,") + "0]\n" }, "1 MiB"},
+	{"kimi", "keys", func() string { return fill(900<<10, "k#=0\n") }, "over the limit"},
+	{"kimi", "most keys", func() string { return times(11_000, "k#=0\n") }, ""},
+	{"kimi", "most depth", func() string { return "x = " + nested(9_900) + "\n" }, ""},
+	{"kimi", "most text", func() string { return "x = '" + fill(1000<<10, "a") + "'\n" }, ""},
+}
+
+var userSettings = map[string]string{
+	"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json",
+	"qwen": ".qwen/settings.json", "copilot": ".copilot/hooks/lifeloop.json", "openclaw": ".openclaw/openclaw.json",
+	"hermes": ".hermes/config.yaml", "kimi": ".kimi-code/config.toml",
+}
+
+func (p project) writeAtHome(name, text string) {
+	path := p.Path("home/" + name)
+	require.NoError(p, os.MkdirAll(filepath.Dir(path), 0o700))
+	require.NoError(p, os.WriteFile(path, []byte(text), 0o600))
+}
+
+func (p project) preview(host string, flags ...string) *exec.Cmd {
+	return p.command(append([]string{"lifeloop", "asset", "preview", "--host", host, "--profile", "quiet.json"}, flags...)...)
+}
+
+// apply runs the script that a preview prints.
+func (p project) apply(preview *exec.Cmd) {
+	script, err := preview.Output()
+	require.NoError(p, err)
+	sh := p.command("sh")
+	sh.Stdin = bytes.NewReader(script)
+	require.NoError(p, sh.Run())
+}
+
+func TestSettingsCostLittleOrAreRefused(t *testing.T) {
+	for _, file := range costlyFiles {
+		hosts := strings.Fields(file.hosts)
+		if testing.Short() {
+			hosts = hosts[:1]
+		}
+		for _, host := range hosts {
+			t.Run(host+"/"+file.name, func(t *testing.T) {
+				p, text := newProject(t), file.text()
+				p.textClient("quiet", "true")
+				p.writeAtHome(userSettings[host], text)
+				checked := p.capped(len(text), p.preview(host, "--scope=user", "--check"))
+				if file.refusal != "" {
+					assert.NotZero(t, checked.Exit)
+					assert.Contains(t, checked.Stderr, file.refusal)
+					p.capped(len(text), p.command("lifeloop", "doctor", "--host", host))
+					return
+				}
+				require.Contains(t, checked.Stdout, "would change", checked.Stderr)
+				p.apply(p.preview(host, "--scope=user", "--script"))
+				assert.Contains(t, p.capped(len(text), p.command("lifeloop", "doctor", "--host", host)).Stdout, "quiet")
+				p.apply(p.preview(host, "--scope=user", "--remove", "--script"))
+				restored, err := os.ReadFile(p.Path("home/" + userSettings[host]))
+				require.NoError(t, err)
+				assert.True(t, string(restored) == text, "the file is as it was")
+			})
+		}
+	}
+}
+
+// These are files that a hook call or doctor reads beside the one with the hooks.
+func TestOtherSettingsCostLittle(t *testing.T) {
+	const (
+		reply = `{"type":"assistant","uuid":"a","message":{"model":"claude-sonnet-4-5","usage":{"input_tokens":9}}}` + "\n"
+		count = `{"type":"event_msg","payload":{"type":"token_count","info":{"last_token_usage":{"total_tokens":9},"model_context_window":99}}}` + "\n"
+		turn  = `{"hook_event_name":"UserPromptSubmit","session_id":"s","prompt":"p","transcript_path":"LOG"}`
+	)
+	zeros, keys := "["+fill(large, "0,")+"0]", "{"+fill(large, `"#":{},`)+`"x":{}}`
+	for _, tc := range []struct{ host, name, text, input, log string }{
+		{"claude", ".claude.json", `{"hasCompletedOnboarding":true,"autoCompactEnabled":true,"projects":` + keys + `}`, turn, reply},
+		{"claude", ".claude.json", `{"autoCompactWindowsCache":` + keys + `}`, turn, reply},
+		{"claude", "../project/.claude/settings.local.json", `{"modelSettings":` + keys + `}`, turn, reply},
+		{"codex", ".codex/config.toml", "model_auto_compact_token_limit = " + zeros, turn, count},
+		{"codex", ".codex/config.toml", "model_auto_compact_token_limit = 9\n" + times(3_500, "[projects.'/p#']\ntrust_level = 'trusted'\n"), turn, count},
+		{"hermes", ".hermes/config.yaml", "x: " + zeros, `{"hook_event_name":"post_api_request","session_id":"s","extra":{"usage":{"prompt_tokens":9}}}`, ""},
+		{"hermes", ".hermes/shell-hooks-allowlist.json", `{"approvals":` + zeros + `}`, "", ""},
+		{"gemini", ".gemini/trustedFolders.json", keys, "", ""},
+		{"copilot", ".copilot/config.json", `{"trustedFolders":` + zeros + `}`, "", ""},
+		{"pi", ".pi/agent/trust.json", keys, "", ""},
+	} {
+		t.Run(tc.host+"/"+filepath.Base(tc.name), func(t *testing.T) {
+			p := newProject(t)
+			p.write("quiet.json", []byte(`{"schema_version":"lifeloop.profile.v1","id":"quiet","protocol":"text","command":["true"],
+				"events":["frame.opening","context.pressure_observed"]}`))
+			p.apply(p.preview(tc.host, "--script"))
+			p.writeAtHome(tc.name, tc.text)
+			assert.Contains(t, p.capped(len(tc.text), p.command("lifeloop", "doctor", "--host", tc.host)).Stdout, tc.host)
+			if tc.input == "" {
+				return
+			}
+			log := "." + tc.host + "/sessions/2026/01/01/log.jsonl"
+			p.writeAtHome(log, tc.log)
+			hook := p.command("lifeloop", "hook", "--host", tc.host, "--profile", "quiet.json")
+			hook.Stdin = strings.NewReader(strings.Replace(tc.input, "LOG", p.Path("home/"+log), 1))
+			called := p.capped(len(tc.text), hook)
+			assert.Zero(t, called.Exit, called.Stderr)
+		})
+	}
+}
+
+func TestProfilesHooksFilesAndManifestsCostLittle(t *testing.T) {
+	const (
+		profile  = `{"schema_version":"lifeloop.profile.v1","id":"p",`
+		hooks    = `{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"true"}]}]},`
+		manifest = ".claude-plugin/plugin.json"
+	)
+	for _, tc := range []struct{ name, text, refusal string }{
+		{"p.json", times(65_000, "["), "5000 brackets"},
+		{"p.json", profile + `"command":[` + times(32_000, "0,") + `0]}`, "command"},
+		{"hooks/mine.json", hooks + `"x":[` + fill(1000<<10, "0,") + `0]}`, "20000 commas"},
+		{"hooks/mine.json", hooks + `"x":` + nested(19_000) + `}`, "5000 lists and objects"},
+		{"hooks/mine.json", hooks + times(19_000, `"#":0,`) + `"x":` + nested(4_900) + `}`, ""},
+		{manifest, `{"name":"p","keywords":[` + fill(large, `"",`) + `""]}`, "100000 keys and values"},
+		{manifest, `{"name":"p","keywords":[` + times(99_000, `"",`) + `""]}`, ""},
+	} {
+		t.Run(filepath.Base(tc.name), func(t *testing.T) {
+			p := newProject(t)
+			p.write("p.json", []byte(profile+`"protocol":"claude","hooks":"hooks/mine.json"}`))
+			p.write("hooks/mine.json", []byte(hooks+`"x":0}`))
+			p.write(tc.name, []byte(tc.text))
+			scope := "project"
+			if tc.name == manifest {
+				scope = "plugin"
+			}
+			out := p.capped(len(tc.text), p.command("lifeloop", "asset", "preview", "--scope", scope, "--host", "claude", "--profile", "p.json"))
+			assert.Equal(t, tc.refusal == "", out.Exit == 0, out.Stderr)
+			assert.Contains(t, out.Stderr, tc.refusal)
+		})
+	}
+}
