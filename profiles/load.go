@@ -24,8 +24,8 @@ import (
 
 const (
 	maxProfileBytes = 64 << 10
-	// maxBrackets bounds the parser's recursion.
-	maxBrackets = 5_000
+	// maxMarks bounds the parser's recursion and its tree.
+	maxMarks = 5_000
 )
 
 //go:embed builtin
@@ -92,8 +92,8 @@ func parse(version string, data []byte) (*Profile, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w; save it as UTF-8", contract.ErrUnreadable, err)
 	}
-	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxBrackets {
-		return nil, fmt.Errorf("%w: over the limit of %d brackets; move a long command to a script", contract.ErrUnreadable, maxBrackets)
+	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{"))+bytes.Count(text, []byte(",")) > maxMarks {
+		return nil, fmt.Errorf("%w: over the limit of %d brackets and commas; move a long command to a script", contract.ErrUnreadable, maxMarks)
 	}
 	// A comment on the last line needs a newline to end it.
 	tree, err := hujson.Parse(append(text, '\n'))

@@ -150,7 +150,7 @@ func TestSettingsCostLittleOrAreRefused(t *testing.T) {
 // These are files that a hook call or doctor reads beside the one with the hooks.
 func TestOtherSettingsCostLittle(t *testing.T) {
 	const (
-		reply = `{"type":"assistant","uuid":"a","message":{"model":"claude-sonnet-4-5","usage":{"input_tokens":9}}}` + "\n"
+		reply = `{"type":"assistant","uuid":"a","parentUuid":null,"message":{"model":"claude-sonnet-4-5-20250929","usage":{"input_tokens":9}}}` + "\n"
 		count = `{"type":"event_msg","payload":{"type":"token_count","info":{"last_token_usage":{"total_tokens":9},"model_context_window":99}}}` + "\n"
 		turn  = `{"hook_event_name":"UserPromptSubmit","session_id":"s","prompt":"p","transcript_path":"LOG"}`
 	)
@@ -183,6 +183,7 @@ func TestOtherSettingsCostLittle(t *testing.T) {
 			hook.Stdin = strings.NewReader(strings.Replace(tc.input, "LOG", p.Path("home/"+log), 1))
 			called := p.capped(len(tc.text), hook)
 			assert.Zero(t, called.Exit, called.Stderr)
+			assert.Greater(t, called.PeakBytes, 2*int64(len(tc.text)), "the hook has read the file")
 		})
 	}
 }
@@ -195,10 +196,12 @@ func TestProfilesHooksFilesAndManifestsCostLittle(t *testing.T) {
 	)
 	for _, tc := range []struct{ name, text, refusal string }{
 		{"p.json", times(65_000, "["), "5000 brackets"},
-		{"p.json", profile + `"command":[` + times(32_000, "0,") + `0]}`, "command"},
-		{"hooks/mine.json", hooks + `"x":[` + fill(1000<<10, "0,") + `0]}`, "20000 commas"},
-		{"hooks/mine.json", hooks + `"x":` + nested(19_000) + `}`, "5000 lists and objects"},
-		{"hooks/mine.json", hooks + times(19_000, `"#":0,`) + `"x":` + nested(4_900) + `}`, ""},
+		{"p.json", profile + `"command":[` + times(32_000, "0,") + `0]}`, "5000 brackets and commas"},
+		{"hooks/mine.json", hooks + `"x":[` + fill(1000<<10, "0,") + `0]}`, ""},
+		{"hooks/mine.json", hooks + fill(1000<<10, `"#":0,`) + `"x":0}`, "5000 commas"},
+		{"hooks/mine.json", hooks + `"x":` + nested(19_000) + `}`, "2500 lists and objects"},
+		{"hooks/mine.json", hooks + times(4_900, `"#":0,`) + `"x":` + nested(2_000) + `}`, ""},
+		{"hooks/mine.json", `{"hooks":{"Stop":[{"matcher":"` + fill(500<<10, "a") + `","hooks":[` + times(2_000, `{"type":"prompt"},`) + `{}]}]}}`, "matchers"},
 		{manifest, `{"name":"p","keywords":[` + fill(large, `"",`) + `""]}`, "100000 keys and values"},
 		{manifest, `{"name":"p","keywords":[` + times(99_000, `"",`) + `""]}`, ""},
 	} {

@@ -19,8 +19,8 @@ import (
 const (
 	maxFileBytes = 1 << 20
 	// maxBrackets bounds the parser's recursion, and maxCommas its tree.
-	maxBrackets = 5_000
-	maxCommas   = 20_000
+	maxBrackets = 2_500
+	maxCommas   = 5_000
 )
 
 // readFile's errors wrap none of the system's, which would say that the profile
@@ -55,6 +55,7 @@ func parseFile(data []byte) (hooksFile, error) {
 		r.fail(len(text), "this is not UTF-8; save the file as UTF-8")
 		return hooksFile{}, fmt.Errorf("%w: %w", contract.ErrUnreadable, r.err)
 	}
+	eraseForeign(text)
 	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxBrackets || bytes.Count(text, []byte(",")) > maxCommas {
 		return hooksFile{}, fmt.Errorf("%w: it is over the limit of %d lists and objects, or %d commas; move its hooks to a file of their own",
 			contract.ErrUnreadable, maxBrackets, maxCommas)
@@ -102,9 +103,14 @@ func (r *reader) group(event string, value *hujson.Value) (hooks []hook) {
 	if group.get("hooks") == nil {
 		r.fail(value.StartOffset, `each item of %s must be like {"hooks": [{"type": "command", "command": "…"}]}`, event)
 	}
-	for _, item := range r.list(group.get("hooks"), "hooks") {
+	matcher, items := r.string(group, "matcher"), r.list(group.get("hooks"), "hooks")
+	if r.repeated += (len(event) + len(matcher)) * len(items); r.repeated > maxFileBytes {
+		r.fail(value.StartOffset, "counted once for each hook, the matchers are over the limit of %d MiB; shorten them", maxFileBytes>>20)
+		return nil
+	}
+	for _, item := range items {
 		h := r.handler(&item)
-		h.Event, h.Matcher = event, r.string(group, "matcher")
+		h.Event, h.Matcher = event, matcher
 		if !harness.RunsLifeloop(strings.Join(append([]string{h.Command}, h.Args...), " ")) {
 			hooks = append(hooks, h)
 		}

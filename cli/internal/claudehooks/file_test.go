@@ -87,6 +87,18 @@ func TestMatchersGiveTheKindsOfTool(t *testing.T) {
 	}
 }
 
+func TestLargeSettingsBesideTheHooksAreNotCounted(t *testing.T) {
+	const hooks = `"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "x"}]}]}, "env": {"A": "b"}}`
+	permissions := `{"permissions": [` + strings.Repeat("\"Bash(a)\",\n", 2*maxCommas) + `""], `
+	want, err := parseFile([]byte("{" + hooks))
+	require.NoError(t, err)
+	got, err := parseFile([]byte(permissions + hooks))
+	require.NoError(t, err)
+	assert.Equal(t, want, got)
+	_, err = parseFile([]byte(permissions + `"hooks": 1}`))
+	assert.ErrorContains(t, err, "line 10001, column 15")
+}
+
 func FuzzHooksFile(f *testing.F) {
 	f.Add([]byte(guardFile))
 	f.Add([]byte(`{"env": {"A": 1}, "hooks": {"X": 1, "Stop": [{"hooks": [{"type": "command", "command": "a", "args": [], "timeout": 1e999}]}]}}`))

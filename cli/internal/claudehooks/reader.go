@@ -15,6 +15,8 @@ import (
 type reader struct {
 	text []byte
 	err  error
+	// repeated counts the bytes that hooks take from their groups.
+	repeated int
 }
 
 func (r *reader) fail(offset int, format string, args ...any) {
