@@ -9,11 +9,11 @@ import (
 )
 
 // The parser holds a whole file at hundreds of bytes for each item, and compares
-// each key of a mapping with every other. A harness's own file has under a tenth of these.
+// each key of a mapping with every other.
 const (
-	maxYAMLBytes = 512 << 10
+	maxYAMLBytes = 256 << 10
 	maxYAMLLines = 20_000
-	maxYAMLItems = 10_000
+	maxYAMLItems = 5_000
 	maxYAMLKeys  = 1_000
 	maxYAMLDepth = 100
 )
