@@ -15,8 +15,18 @@ const redacted = "[redacted]"
 //
 // It goes by shape, so it misses a secret that looks like a word and has no
 // such name before it. Redact before cutting text short, since half a secret
-// may no longer look like one.
+// may no longer look like one. A text with a secret may lose its colour codes,
+// which would hide a name or a prefix.
 func Redact(text string) string {
+	if plain := WithoutColors(text); len(plain) < len(text) {
+		if safe := redact(plain); safe != plain {
+			return safe
+		}
+	}
+	return redact(text)
+}
+
+func redact(text string) string {
 	// A scanner, because compiling patterns would cost more than a whole call.
 	var out strings.Builder
 	var line command
@@ -34,6 +44,9 @@ func Redact(text string) string {
 			from, to = labelledValue(text, at)
 		}
 		if from < to {
+			if copied == 0 {
+				out.Grow(len(text))
+			}
 			out.WriteString(text[copied:from])
 			out.WriteString(redacted)
 			copied, end = to, to
@@ -43,7 +56,8 @@ func Redact(text string) string {
 	if copied == 0 {
 		return text
 	}
-	return out.String() + text[copied:]
+	out.WriteString(text[copied:])
+	return out.String()
 }
 
 // secretAt returns the bounds of a secret that the word text[start:end] begins
