@@ -84,6 +84,18 @@ func TestASummaryIsCutAndWaitsForAClientThatFailed(t *testing.T) {
 	assert.Equal(t, want, told(prompt("1")))
 	assert.Equal(t, "failed observed", statuses(t, opts))
 	assert.Empty(t, told(compacted), "the next compaction has no summariser")
+
+	stale := `{"session_id": "s", "hook_event_name": "SubagentStop", "agent_id": "b", "last_assistant_message": "<summary>stale</summary>"}`
+	answer(t, opts, stale)
+	answer(t, opts, prompt("2"))
+	assert.Empty(t, told(compacted), "that compaction was given up")
+
+	answer(t, opts, prompt("3"))
+	answer(t, opts, stale)
+	require.NoError(t, os.Remove(filepath.Join(dir, "got")))
+	assert.Equal(t, "stale", told(compacted))
+	// The same bytes again would count as one call that was made twice.
+	assert.Empty(t, told(strings.Replace(compacted, "{", `{"prompt_id": "4", `, 1)), "the client missed the one before")
 }
 
 func TestInputOnAPipeThatStaysOpen(t *testing.T) {

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
@@ -13,10 +14,20 @@ import (
 // one that raises the event.
 type summaryShelf struct {
 	*stateStore
-	taken bool
+	taken []byte
 }
 
 func (s *summaryShelf) name() string { return s.profile.ID + "+summary" }
+
+// owed names a summary that the client has missed. It is kept apart, so that it
+// is not taken for the next compaction's.
+func (s *summaryShelf) owed() string { return s.name() + "-owed" }
+
+func (s *summaryShelf) signals(kinds ...session.Kind) bool {
+	return slices.ContainsFunc(s.input.Signals, func(signal session.Signal) bool {
+		return !signal.Subcall && !signal.Echo && slices.Contains(kinds, signal.Kind)
+	})
+}
 
 // hold keeps the summary that the call's input tells, if any.
 func (s *summaryShelf) hold() {
@@ -38,17 +49,29 @@ func (s *summaryShelf) take() string {
 			return nil
 		})
 	} else {
-		var held []byte
-		held, err = s.folder().Kept(s.name())
-		text, s.taken = string(held), held != nil
+		s.taken, err = s.folder().Kept(s.name())
+		if s.taken == nil && !s.signals(session.Compacted) {
+			s.taken, err = s.folder().Kept(s.owed())
+		}
+		text = string(s.taken)
 	}
 	s.trace.log("summary", "bytes", len(text), "error", err)
 	return strings.TrimSpace(text)
 }
 
-// clear removes a summary that the client has had.
+// clear removes a summary that the client has had, or whose compaction never came.
 func (s *summaryShelf) clear(draft *session.Draft) {
-	if s.taken && !draft.OffersAgain() {
-		_ = s.folder().Keep(s.name(), nil) // at worst it goes with its session
+	if !session.WantsSummary(s.profile) || s.Adapter.Summary != nil {
+		return
 	}
+	// What cannot be removed goes with its session.
+	if s.taken != nil || s.signals(session.Compacted) {
+		if !draft.OffersAgain() {
+			s.taken = nil
+		}
+		_ = s.folder().Keep(s.owed(), s.taken)
+	} else if s.input.Summary != "" || !s.signals(session.Open, session.Compacting) {
+		return
+	}
+	_ = s.folder().Keep(s.name(), nil)
 }
