@@ -38,9 +38,9 @@ func (c *call) toolEntry() (entry handoff.Entry, ok bool) {
 	if c.runs() {
 		return handoff.Ran(c.session, c.now, tool), true
 	}
-	paths := make([]string, len(tool.Paths))
-	for i, path := range tool.Paths {
-		paths[i] = c.inTree(path)
+	paths := make([]string, min(len(tool.Paths), handoff.MaxEditedFiles))
+	for i := range paths {
+		paths[i] = c.inTree(tool.Paths[i])
 	}
 	return handoff.Edited(c.session, c.now, paths), true
 }

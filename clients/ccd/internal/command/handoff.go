@@ -66,12 +66,12 @@ func newShowCommand(at *place) *cobra.Command {
 			return err
 		}
 		if h.Empty() {
-			cmd.PrintErrf("No handoff for %s.\n", clientkit.Printable(tree))
+			cmd.PrintErrf("No handoff for %s.\n", clientkit.PrintableLine(tree))
 			return nil
 		}
 		status, err := worktree.Read(tree)
 		if err != nil {
-			cmd.PrintErrln("lifeloop-ccd: no changed files are listed:", clientkit.Printable(err.Error()))
+			cmd.PrintErrln("lifeloop-ccd: no changed files are listed:", clientkit.PrintableError(err))
 		}
 		if !cmd.Flags().Changed("budget") {
 			budget = math.MaxInt32
@@ -101,9 +101,9 @@ func newClearCommand(at *place) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			cmd.Printf("Cleared the handoff for %s.\n", clientkit.Printable(tree))
+			cmd.Printf("Cleared the handoff for %s.\n", clientkit.PrintableLine(tree))
 			if keptAs != "" {
-				cmd.Printf("It was damaged, and is kept as %s.\n", clientkit.Printable(keptAs))
+				cmd.Printf("It was damaged, and is kept as %s.\n", clientkit.PrintableLine(keptAs))
 			}
 			return nil
 		}),

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -18,6 +19,9 @@ const version = "0.1.1"
 
 const callbackName = "callback"
 
+// callbackMemory is a soft limit, so that copies of a large request are collected early.
+const callbackMemory = 64 << 20
+
 // A failure is an error of a command that was called rightly. Any other error
 // is one of usage.
 type failure struct{ error }
@@ -30,6 +34,7 @@ var errReported = errors.New("reported")
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	// Every hook call comes this way, and need not build the other commands.
 	if slices.Equal(args, []string{callbackName}) {
+		debug.SetMemoryLimit(callbackMemory)
 		if err := callback.Serve(stdin, stdout, client.Handle); err != nil {
 			report(stderr, err)
 			return 1
@@ -46,8 +51,10 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return 0
 	}
 	failed, isFailure := errors.AsType[failure](err)
-	if !errors.Is(failed.error, errReported) {
-		report(stderr, err)
+	if !isFailure {
+		fmt.Fprintln(stderr, "lifeloop-ccd:", clientkit.Printable(err.Error()))
+	} else if !errors.Is(failed.error, errReported) {
+		report(stderr, failed.error)
 	}
 	if isFailure || slices.Contains(args, hostHookName) {
 		return 1
@@ -57,7 +64,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 }
 
 func report(stderr io.Writer, err error) {
-	fmt.Fprintln(stderr, "lifeloop-ccd:", clientkit.Printable(err.Error()))
+	fmt.Fprintln(stderr, "lifeloop-ccd:", clientkit.PrintableError(err))
 }
 
 func newRootCommand() *cobra.Command {

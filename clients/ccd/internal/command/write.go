@@ -41,6 +41,7 @@ neither NOTE nor --goal is given. Secrets in it are redacted.`, handoff.MaxNoteB
 		if err != nil {
 			return err
 		}
+		store.KeepExpired = true
 		hasGoal := cmd.Flags().Changed("goal")
 		hasNote := len(args) > 0 || !hasGoal
 		note := strings.Join(args, " ")
@@ -59,7 +60,7 @@ neither NOTE nor --goal is given. Secrets in it are redacted.`, handoff.MaxNoteB
 			return h.AddNote(now, session, note)
 		})
 		if err == nil {
-			cmd.Printf("Saved to the handoff for %s.\n", clientkit.Printable(tree))
+			cmd.Printf("Saved to the handoff for %s.\n", clientkit.PrintableLine(tree))
 		}
 		return err
 	})

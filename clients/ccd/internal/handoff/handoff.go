@@ -144,7 +144,10 @@ func (h *Handoff) changedBy(session string) {
 
 // whole cleans a text that must not be cut.
 func whole(what, text string, limit int) (string, error) {
-	switch text = clean(text); {
+	if len(text) <= maxCleanBytes {
+		text = clean(text)
+	}
+	switch {
 	case text == "":
 		return "", fmt.Errorf("the %s is empty", what)
 	case len(text) > limit:

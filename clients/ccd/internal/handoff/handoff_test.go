@@ -42,7 +42,7 @@ func TestASecretAcrossTheCutIsRedacted(t *testing.T) {
 }
 
 func TestTheStoreIsBounded(t *testing.T) {
-	store := &Store{t.TempDir()}
+	store := &Store{dir: t.TempDir()}
 	long := strings.Repeat(`"`, MaxNoteBytes-10) // two bytes each in JSON
 	longest := strings.Repeat(long, 9)
 	require.NoError(t, store.Update(func(h *Handoff) error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lifeloop-dev/lifeloop/clients/ccd/internal/worktree"
 	"github.com/lifeloop-dev/lifeloop/contract"
+	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 const (
@@ -269,4 +270,4 @@ func indent(text string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\n", "\n    "), "\n    \n", "\n\n")
 }
 
-func pathLine(path string) string { return indent(Excerpt(path, maxPathBytes)) }
+func pathLine(path string) string { return Excerpt(clientkit.PrintableLine(path), maxPathBytes) }

@@ -35,7 +35,13 @@ var (
 )
 
 // A Store holds the handoff of one worktree.
-type Store struct{ dir string }
+type Store struct {
+	// KeepExpired is for a process outside the harness, which does not know the
+	// retention that is set there.
+	KeepExpired bool
+
+	dir string
+}
 
 // Open returns the store for a worktree.
 func Open(tree string) (*Store, error) {
@@ -47,7 +53,7 @@ func Open(tree string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{dir}, nil
+	return &Store{dir: dir}, nil
 }
 
 func (s *Store) path() string { return filepath.Join(s.dir, fileName) }
@@ -62,7 +68,7 @@ func (s *Store) Load() (*Handoff, error) {
 		return nil, err
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err == nil && expired(info) {
+	if info, err := file.Stat(); err == nil && !s.KeepExpired && expired(info) {
 		return &Handoff{}, nil
 	}
 	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))

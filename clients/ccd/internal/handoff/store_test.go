@@ -13,7 +13,7 @@ import (
 
 func storeWith(t *testing.T, data string) *Store {
 	t.Helper()
-	store := &Store{t.TempDir()}
+	store := &Store{dir: t.TempDir()}
 	require.NoError(t, os.WriteFile(store.path(), []byte(data), 0o600))
 	return store
 }
@@ -80,6 +80,12 @@ func TestAnOldHandoffExpires(t *testing.T) {
 	done, err := store.Append(prompt("s", "hello"))
 	require.NoError(t, err)
 	assert.False(t, done, "a turn would bring it back")
+
+	store.KeepExpired = true
+	require.NoError(t, store.Update(func(h *Handoff) error {
+		assert.False(t, h.Empty(), "a note from a shell would overwrite it")
+		return nil
+	}))
 }
 
 func prompt(session, text string) Entry {

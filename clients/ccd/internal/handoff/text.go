@@ -1,16 +1,15 @@
 package handoff
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 const (
-	maxNameBytes = 64
-	gap          = " [...] "
+	maxNameBytes  = 64
+	maxCleanBytes = 512 << 10
+	gap           = " [...] "
 )
 
 // Excerpt returns text without its secrets, in at most limit bytes.
@@ -18,21 +17,11 @@ func Excerpt(text string, limit int) string {
 	return shorten(clean(text), limit)
 }
 
+// clean reads the two ends of a long text, and far more of them than any caller
+// keeps, so that no secret which is cut in half there is kept.
 func clean(text string) string {
-	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-	return strings.TrimSpace(clientkit.Printable(clientkit.Redact(withoutColors(text))))
-}
-
-// colorCodes is compiled on demand, since most calls see none.
-var colorCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b(\[[0-9;:]*[mK]|\(B)`) })
-
-// withoutColors drops the codes that style a program's output. They would hide a
-// secret's label or prefix, and an error's.
-func withoutColors(text string) string {
-	if !strings.Contains(text, "\x1b") {
-		return text
-	}
-	return colorCodes().ReplaceAllString(text, "")
+	text = strings.ReplaceAll(strings.ReplaceAll(shorten(text, maxCleanBytes), "\r\n", "\n"), "\r", "\n")
+	return strings.TrimSpace(clientkit.Printable(clientkit.Redact(clientkit.WithoutColors(text))))
 }
 
 // shorten cuts the middle out of a text, since a request or a conclusion often
@@ -58,5 +47,5 @@ func ending(text string, limit int) string {
 // the path is of no use without it.
 func cleanPath(path string) string {
 	const limit = 1000
-	return shorten(clientkit.Printable(path), limit)
+	return shorten(clientkit.PrintableLine(shorten(path, limit)), limit)
 }

@@ -7,10 +7,13 @@ import (
 	"time"
 
 	"github.com/lifeloop-dev/lifeloop/contract"
+	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
+// MaxEditedFiles is how many files a task lists.
+const MaxEditedFiles = 100
+
 const (
-	maxEditedFiles  = 100
 	maxCommands     = 5
 	maxCommandBytes = 1000
 	maxOutputBytes  = 1000
@@ -35,7 +38,7 @@ type Failure struct {
 // Edited returns the entry for an edit of some files.
 func Edited(session string, at time.Time, paths []string) Entry {
 	entry := Entry{Turn: Turn{Session: session, At: at}}
-	for _, path := range paths[:min(len(paths), maxEditedFiles)] {
+	for _, path := range paths[:min(len(paths), MaxEditedFiles)] {
 		entry.Edited = append(entry.Edited, cleanPath(path))
 	}
 	return entry
@@ -61,7 +64,7 @@ func failed(tool *contract.Tool) bool {
 		return false
 	}
 	const lastLines = 5
-	lines := strings.Split(strings.TrimSpace(withoutColors(ending(tool.Output, maxOutputBytes))), "\n")
+	lines := strings.Split(strings.TrimSpace(clientkit.WithoutColors(ending(tool.Output, maxOutputBytes))), "\n")
 	return slices.ContainsFunc(lines[max(0, len(lines)-lastLines):], reportsError)
 }
 
@@ -80,7 +83,7 @@ func (h *Handoff) applyEdit(entry Entry) {
 func (t *Task) addFiles(paths []string) {
 	for _, path := range paths {
 		others := slices.DeleteFunc(t.Files, func(file string) bool { return file == path })
-		t.Files = push(others, path, maxEditedFiles)
+		t.Files = push(others, path, MaxEditedFiles)
 	}
 }
 

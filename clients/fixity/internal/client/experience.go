@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,9 +16,23 @@ import (
 // An experience is the JSON form of a fixity.experience body, for a sender that
 // already knows what it saw.
 type experience struct {
-	Kind memory.Kind `json:"kind"`
-	Text string      `json:"text"`
-	Fix  string      `json:"fix"`
+	Kind      memory.Kind
+	Text, Fix string
+}
+
+// UnmarshalJSON takes each key only as it is spelled, where a struct's would match in any case.
+func (e *experience) UnmarshalJSON(data []byte) error {
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(data, &fields); err != nil {
+		return err
+	}
+	read := func(key string, into *string) error {
+		if fields[key] != nil && json.Unmarshal(fields[key], into) != nil {
+			return fmt.Errorf("its %q is not a string", key)
+		}
+		return nil
+	}
+	return cmp.Or(read("kind", (*string)(&e.Kind)), read("text", &e.Text), read("fix", &e.Fix))
 }
 
 func (c *call) readPayload(payload *contract.PayloadEnvelope) {

@@ -34,7 +34,7 @@ Agents are told none of them until you confirm it.`,
 		if found.Sessions == 0 {
 			cmd.PrintErrln("Found no session of this project in:")
 			for _, source := range sources {
-				cmd.PrintErrln(" ", clientkit.Printable(source.Dir))
+				cmd.PrintErrln(" ", clientkit.PrintableLine(source.Dir))
 			}
 			return unread
 		}

@@ -59,7 +59,7 @@ func printTable(out io.Writer, signals []memory.Signal) error {
 	var table strings.Builder
 	fmt.Fprintf(&table, row, "ID", "KIND", "TIMES", "LAST", "TEXT")
 	for _, signal := range signals {
-		fmt.Fprintf(&table, row, signal.ID, signal.Kind, signal.Count, time.Unix(signal.Last, 0).Format(time.DateOnly), clientkit.Printable(signal.Text))
+		fmt.Fprintf(&table, row, signal.ID, signal.Kind, signal.Count, time.Unix(signal.Last, 0).Format(time.DateOnly), clientkit.PrintableLine(signal.Text))
 	}
 	_, err := io.WriteString(out, table.String())
 	return err
@@ -79,11 +79,13 @@ type listed struct {
 }
 
 func printJSON(out io.Writer, signals []memory.Signal) error {
-	encoder := json.NewEncoder(out)
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	for _, s := range signals {
 		if err := encoder.Encode(listed{s.ID, s.Kind, s.Text, s.Fix, s.Count, s.First, s.Last, s.Stated, s.Candidate}); err != nil {
 			return err
 		}
 	}
-	return nil
+	_, err := io.WriteString(out, clientkit.PrintableJSON(text.String()))
+	return err
 }

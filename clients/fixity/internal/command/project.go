@@ -67,7 +67,7 @@ func completeID(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completio
 	var ids []cobra.Completion
 	for _, signal := range signals {
 		if strings.HasPrefix(signal.ID, typed) {
-			ids = append(ids, cobra.CompletionWithDesc(signal.ID, clientkit.Printable(signal.Text)))
+			ids = append(ids, cobra.CompletionWithDesc(signal.ID, clientkit.PrintableLine(signal.Text)))
 		}
 	}
 	return ids, cobra.ShellCompDirectiveNoFileComp

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,9 @@ import (
 
 const version = "0.1.1"
 
+// callbackMemory is a soft limit, so that copies of a large request are collected early.
+const callbackMemory = 64 << 20
+
 // A failure is an error of a command that was called rightly. Any other error
 // is one of usage.
 type failure struct{ error }
@@ -27,6 +31,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	var err error
 	if len(args) == 1 && args[0] == "callback" {
 		// This runs on every turn, and has nothing to parse.
+		debug.SetMemoryLimit(callbackMemory)
 		err = fail(serve(stdin, stdout))
 	} else {
 		root := newRootCommand()
@@ -39,10 +44,11 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(stderr, "lifeloop-fixity:", clientkit.Printable(err.Error()))
-	if _, ok := errors.AsType[failure](err); ok {
+	if failed, ok := errors.AsType[failure](err); ok {
+		fmt.Fprintln(stderr, "lifeloop-fixity:", clientkit.PrintableError(failed.error))
 		return 1
 	}
+	fmt.Fprintln(stderr, "lifeloop-fixity:", clientkit.Printable(err.Error()))
 	fmt.Fprintln(stderr, "See `lifeloop-fixity --help`.")
 	return 2
 }

@@ -31,7 +31,7 @@ agents are told. Fixity writes no instruction file itself.`,
 			if signal.Kind == memory.Error {
 				line = fmt.Sprintf("Known error: %s. %s", strings.TrimSuffix(line, "."), signal.Fix)
 			}
-			if _, err := fmt.Fprintf(cmd.OutOrStdout(), "- %s.\n", clientkit.Printable(strings.TrimSuffix(line, "."))); err != nil {
+			if _, err := fmt.Fprintf(cmd.OutOrStdout(), "- %s.\n", clientkit.PrintableLine(strings.TrimSuffix(line, "."))); err != nil {
 				return err
 			}
 		}

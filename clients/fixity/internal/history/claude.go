@@ -1,9 +1,9 @@
 package history
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -36,7 +36,7 @@ func newClaudeParser() parser {
 			case answers:
 				delete(commands, block.ToolUseID)
 				// An error with no exit code is a call that was refused, and never ran.
-				if !block.IsError || strings.Contains(block.Content.typed(), "Exit code") {
+				if !block.IsError || bytes.Contains(block.Content, []byte("Exit code")) {
 					r.steps = append(r.steps, step{command: command, failed: block.IsError})
 				}
 			}

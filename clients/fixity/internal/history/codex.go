@@ -3,6 +3,7 @@ package history
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -36,9 +37,11 @@ type codexItem struct {
 type codexCommand string
 
 func (c *codexCommand) UnmarshalJSON(data []byte) error {
-	var args []string
-	switch {
-	case json.Unmarshal(data, (*string)(c)) == nil, json.Unmarshal(data, &args) != nil:
+	var first [maxParts]string
+	if json.Unmarshal(data, (*string)(c)) == nil || json.Unmarshal(data, &first) != nil {
+		return nil //nolint:nilerr // a field of another shape stays empty
+	}
+	switch args := slices.DeleteFunc(first[:], func(arg string) bool { return arg == "" }); {
 	case len(args) == 3 && (args[1] == "-c" || args[1] == "-lc"):
 		*c = codexCommand(args[2])
 	default:

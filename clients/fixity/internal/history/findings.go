@@ -9,6 +9,7 @@ import (
 	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/memory"
 	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/notice"
 	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/retry"
+	"github.com/lifeloop-dev/lifeloop/contract"
 	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
@@ -67,6 +68,10 @@ func (f *Findings) take(s *session, r record) {
 }
 
 func (f *Findings) takePrompt(prompt string, seen memory.Occurrence) {
+	// The rest of a longer one was pasted. Half a word may be half a secret.
+	if len(prompt) > contract.MaxTextBytes {
+		prompt = prompt[:max(0, strings.LastIndexAny(prompt[:contract.MaxTextBytes], " \n"))]
+	}
 	for sentence, hint := range notice.Instructions(clientkit.Redact(prompt)) {
 		rule, err := notice.Rule(sentence)
 		if err != nil {

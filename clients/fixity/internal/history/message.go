@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// maxParts bounds the blocks of a message, and the arguments of a command.
+const maxParts = 128
+
 // A block is one part of a message.
 type block struct {
 	Type  string `json:"type"`
@@ -18,7 +21,8 @@ type block struct {
 	} `json:"input"`
 	ToolUseID string `json:"tool_use_id"`
 	IsError   bool   `json:"is_error"`
-	Content   blocks `json:"content"`
+	// Content is decoded on demand, or each level of nesting would scan the rest again.
+	Content json.RawMessage `json:"content"`
 }
 
 // blocks is a message's content, where a bare string is one block of text.
@@ -30,7 +34,14 @@ func (b *blocks) UnmarshalJSON(data []byte) error {
 		*b = blocks{{Type: "text", Text: text}}
 		return nil
 	}
-	_ = json.Unmarshal(data, (*[]block)(b)) // a field of another shape stays empty
+	// An array drops the rest, which could take fifty times their size in the log.
+	var first [maxParts]*block
+	_ = json.Unmarshal(data, &first) // a field of another shape stays empty
+	for _, part := range first {
+		if part != nil {
+			*b = append(*b, *part)
+		}
+	}
 	return nil
 }
 

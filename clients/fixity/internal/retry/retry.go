@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lifeloop-dev/lifeloop/contract"
 	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
@@ -28,7 +29,7 @@ type Pending []string
 
 // Ran takes in a command whose end is known, and returns the fix that it makes, if any.
 func (p *Pending) Ran(command string, failed bool) *Fix {
-	if !failed && len(*p) == 0 || onlyLooks(command) {
+	if !failed && len(*p) == 0 || len(command) <= contract.MaxTextBytes && onlyLooks(command) {
 		return nil
 	}
 	command = strings.TrimSpace(command)
