@@ -35,7 +35,7 @@ func TestMain(m *testing.M) {
 	}
 	bin, err := os.MkdirTemp("", "lifeloop-stress")
 	if err == nil {
-		err = binaries.Build(context.Background(), bin, "ccd", "fixity")
+		err = binaries.Build(context.Background(), bin, "ccd", "fixity", "sprint")
 	}
 	if err != nil {
 		log.Fatal(err)

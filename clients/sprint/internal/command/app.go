@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -49,6 +50,16 @@ type console struct {
 
 // act is run for a command that works on a sprint.
 func (a *app) act(body func(*console, []string) error) func(*cobra.Command, []string) error {
+	return a.open(func(c *console, args []string) (err error) {
+		if c.state, err = c.Store.State(); err != nil {
+			return err
+		}
+		return body(c, args)
+	})
+}
+
+// open is act before the state is read.
+func (a *app) open(body func(*console, []string) error) func(*cobra.Command, []string) error {
 	return run(func(ctx context.Context, args []string) error {
 		if info, err := os.Stat(a.dir); err != nil || !info.IsDir() {
 			return fmt.Errorf("--dir: %q is not a folder", a.dir)
@@ -57,11 +68,7 @@ func (a *app) act(body func(*console, []string) error) func(*cobra.Command, []st
 		if err != nil {
 			return err
 		}
-		state, err := g.Store.State()
-		if err != nil {
-			return err
-		}
-		return body(&console{g, ctx, state}, args)
+		return body(&console{Gateway: g, ctx: ctx}, args)
 	})
 }
 
@@ -100,8 +107,12 @@ func (a *app) warn(text string) {
 }
 
 func (a *app) printJSON(value any) error {
-	encoder := json.NewEncoder(a.out)
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	return a.print(clientkit.PrintableJSON(text.String()))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/hook"
 	"github.com/lifeloop-dev/lifeloop/contract"
 	"github.com/lifeloop-dev/lifeloop/profiles/callback"
+	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 func newCallbackCommand(a *app) *cobra.Command {
@@ -52,7 +53,7 @@ until it is sent through Lifeloop.`,
 			if err != nil {
 				return err
 			}
-			return a.print(string(tick) + "\n")
+			return a.print(clientkit.PrintableJSON(string(tick)) + "\n")
 		}),
 	}
 	cmd.Flags().StringVar(&host, "host", "claude", "the `harness` that the tick's receipt names")

@@ -10,6 +10,7 @@ import (
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/gateway"
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/machine"
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/report"
+	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 var errNoSprint = errors.New("no sprint is open here; `lifeloop-sprint start TASK --check COMMAND` starts one, and `lifeloop-sprint report` shows the last")
@@ -130,7 +131,17 @@ func newAbandonCommand(a *app) *cobra.Command {
 		Use:   "abandon",
 		Short: "Give up the sprint, and leave the work tree as it is",
 		Args:  cobra.NoArgs,
-		RunE: a.act(func(c *console, _ []string) error {
+		RunE: a.open(func(c *console, _ []string) error {
+			keptAs, err := c.Store.SetAside()
+			if err != nil {
+				return err
+			}
+			if keptAs != "" {
+				return a.print("The store was damaged, and is kept as " + clientkit.PrintableLine(keptAs) + ".\nNo sprint is open, and earlier ones are no longer revalidated.\n")
+			}
+			if c.state, err = c.Store.State(); err != nil {
+				return err
+			}
 			if !c.state.Open() {
 				return errNoSprint
 			}

@@ -38,7 +38,7 @@ root. A file that is there is never overwritten.`,
 				return err
 			}
 			freeze := shellquote.Join(append([]string{"lifeloop-sprint", "freeze"}, args...)...)
-			return a.print(clientkit.Printable(fmt.Sprintf("Wrote %s.\nEdit it, then run: %s\n", path, freeze)))
+			return a.print(fmt.Sprintf("Wrote %s.\nEdit it, then run: %s\n", clientkit.PrintableLine(path), clientkit.PrintableLine(freeze)))
 		}),
 	}
 	cmd.Flags().BoolVar(&repair, "repair", false, "write the proposed repair of a REOPENED sprint")

@@ -75,7 +75,7 @@ func newLogCommand(a *app) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				_, _ = out.Write(record.Line()) // Flush reports a failure
+				_, _ = out.WriteString(clientkit.PrintableJSON(string(record.Line()))) // Flush reports a failure
 			}
 			return out.Flush()
 		}),

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -13,11 +14,15 @@ import (
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/hook"
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/machine"
 	"github.com/lifeloop-dev/lifeloop/contract"
+	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 const version = "0.1.1"
 
 const defaultExecutor = string(machine.Executor)
+
+// callbackMemory is a soft limit, so that copies of a large request are collected early.
+const callbackMemory = 64 << 20
 
 // A failure is an error of a command that was called rightly. Any other error
 // is one of usage.
@@ -34,6 +39,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	help := "lifeloop-sprint"
 	if slices.Equal(args, []string{"callback"}) {
 		// Every hook call comes this way, and need not pay for the command tree.
+		debug.SetMemoryLimit(callbackMemory)
 		if err = a.answerEvent(context.Background(), defaultExecutor, hook.DefaultCheckTime); err != nil {
 			err = failure{err}
 		}
@@ -50,8 +56,10 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return 0
 	}
 	failed, isFailure := errors.AsType[failure](err)
-	if !errors.Is(failed.error, errReported) {
+	if !isFailure {
 		a.warn(err.Error())
+	} else if !errors.Is(failed.error, errReported) {
+		a.warn(clientkit.PrintableError(failed.error))
 	}
 	switch {
 	case errors.Is(failed.error, contract.ErrUnreadable):

@@ -78,7 +78,7 @@ func (a *app) start(c *console, terms packet.Terms) error {
 	}
 	p := terms.Packet(number)
 	if _, err := packet.Parse([]byte(p.Format())); err != nil {
-		return errors.New("the packet is not valid: " + err.Error()) // no file is unreadable, so this is not exit code 3
+		return errors.New("the packet is not valid: " + strings.ReplaceAll(err.Error(), "\n", "; ")) // no file is unreadable, so this is not exit code 3
 	}
 	if err := a.revalidateFor(c, p); err != nil {
 		return err
@@ -92,12 +92,12 @@ func (a *app) start(c *console, terms packet.Terms) error {
 
 	text := fmt.Sprintf("Started sprint %d.\n%s", c.state.Sprint, report.Terms(p))
 	if dir, _ := filepath.Abs(a.dir); dir != c.Root {
-		text += clientkit.Printable("Checks run in the repository's root, " + c.Root + ".\n")
+		text += "Checks run in the repository's root, " + clientkit.PrintableLine(c.Root) + ".\n"
 	}
 	err = a.print(text + "Tell the agent \"Do the sprint.\" Then run `lifeloop-sprint finish`.\n")
 	for _, pattern := range p.Protect {
 		if !(packet.Boundary{strings.TrimPrefix(pattern, "!")}).CoversAny(files) {
-			a.warn(fmt.Sprintf("--protect %s matches no file that git sees. If that is a mistake, run `lifeloop-sprint abandon` and start again.", pattern))
+			a.warn(fmt.Sprintf("--protect %s matches no file that git sees. If that is a mistake, run `lifeloop-sprint abandon` and start again.", clientkit.PrintableLine(pattern)))
 		}
 	}
 	for _, advice := range install.Advice(c.ctx, a.dir, c.Root) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/machine"
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/packet"
+	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 // judgeDiff gives each predicate on the diff its result. The evidence is the
@@ -47,7 +48,7 @@ func judgePaths(rule packet.DiffRule, frozen machine.Frozen, changed []string) (
 		where, breaches = "outside the write boundary", frozen.Outside(changed)
 	}
 	if len(breaches) > 0 {
-		return machine.Fail, fmt.Sprintf("changed %s: %s", where, strings.Join(machine.Abridge(breaches), ", "))
+		return machine.Fail, fmt.Sprintf("changed %s: %s", where, clientkit.PrintableLine(strings.Join(machine.Abridge(breaches), ", ")))
 	}
 	return machine.Pass, "no change " + where
 }

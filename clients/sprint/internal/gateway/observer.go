@@ -68,6 +68,12 @@ func (o *observer) readPacket(ctx context.Context, op *machine.Op) (err error) {
 		if op.Packet, err = packet.Load(file); err != nil {
 			return err
 		}
+		if op.Packet.WriteBoundary, err = o.gateway.written(ctx, op.Packet.WriteBoundary); err != nil {
+			return fmt.Errorf("packet %s: invalid field `write_boundary`: %w", file, err)
+		}
+		if op.Packet.Protect, err = o.gateway.written(ctx, op.Packet.Protect); err != nil {
+			return fmt.Errorf("packet %s: invalid field `protect`: %w", file, err)
+		}
 		op.Source = o.gateway.relative(file)
 	}
 	if op.Kind == machine.Revise {
@@ -77,6 +83,9 @@ func (o *observer) readPacket(ctx context.Context, op *machine.Op) (err error) {
 	o.state = machine.State{Frozen: machine.Frozen{Packet: op.Packet}}
 	if err := o.readTree(ctx, op); err != nil {
 		return err
+	}
+	if err := o.view.Keep(ctx); err != nil {
+		return fmt.Errorf("keep the baseline: %w", err)
 	}
 	if err := o.prepareAttachments(); err != nil {
 		return err
@@ -100,6 +109,12 @@ func (o *observer) tree(ctx context.Context) (string, error) {
 		objects := filepath.Join(o.gateway.Store.SprintDir(o.state.Sprint), baselineObjects)
 		if o.view, err = worktree.Open(ctx, o.gateway.Root, o.scratch, objects); err != nil {
 			return "", err
+		}
+		// Only a baseline and a reported diff need the contents of a large file.
+		o.view.Quick = o.request.Kind != machine.Freeze && o.request.Kind != machine.CaptureCompleteDiff
+		o.view.Cache = o.gateway.Store.CacheFile()
+		if p := o.state.Frozen.Packet; p != nil && len(p.Protect) > 0 {
+			o.view.Watch = p.Protect.Covers
 		}
 		// The first release took other packets' baselines without what submodules hold.
 		if p := o.state.Frozen.Packet; p == nil || p.Short() {

@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -37,6 +38,9 @@ func (g *Gateway) Patterns(dir string, typed, files []string) (packet.Boundary, 
 		if strings.TrimSpace(pattern) == "" {
 			return nil, fmt.Errorf("%q names no path", text)
 		}
+		if err := slip(text, dir, g.Root); err != nil {
+			return nil, err
+		}
 		if strings.ContainsAny(pattern, "*?") && !strings.Contains(pattern, "/") {
 			pattern = "**/" + pattern // as in .gitignore
 		}
@@ -49,9 +53,6 @@ func (g *Gateway) Patterns(dir string, typed, files []string) (packet.Boundary, 
 			names = fromRoot
 		}
 		for _, name := range names {
-			if _, err := path.Match(name, ""); err != nil && (packet.Boundary{name}).CoversAny(files) {
-				name = strings.ReplaceAll(name, "[", "[[]") // a real name, which is no pattern
-			}
 			if excluded {
 				name = "!" + name
 			}
@@ -60,7 +61,37 @@ func (g *Gateway) Patterns(dir string, typed, files []string) (packet.Boundary, 
 			}
 		}
 	}
-	return patterns, nil
+	return patterns.Literal(files), patterns.CheckRoom()
+}
+
+// written checks the patterns of a packet's file against the work tree.
+func (g *Gateway) written(ctx context.Context, patterns packet.Boundary) (packet.Boundary, error) {
+	for _, pattern := range patterns {
+		if err := slip(pattern, g.Root); err != nil {
+			return nil, err
+		}
+	}
+	if err := patterns.CheckRoom(); err != nil || !strings.Contains(patterns.String(), "[") {
+		return patterns, err
+	}
+	files, err := g.Files(ctx)
+	return patterns.Literal(files), err
+}
+
+// slip lets an odd pattern pass if it finds something in one of the folders.
+func slip(pattern string, dirs ...string) error {
+	err := packet.Slip(pattern)
+	if err == nil {
+		return nil
+	}
+	name := path.Clean(strings.TrimPrefix(pattern, "!"))
+	for _, dir := range dirs {
+		found, _ := fs.Glob(os.DirFS(dir), name) // a bad pattern finds nothing
+		if _, missing := os.Lstat(name); len(found) > 0 || filepath.IsAbs(name) && missing == nil {
+			return nil
+		}
+	}
+	return err
 }
 
 // namesFrom gives a symbolic link both its own name and its target's.

@@ -69,6 +69,7 @@ func (g *Gateway) visitedChanges(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	view.Quick = true
 	start, err := view.BranchPoint(ctx, g.Root)
 	if err != nil {
 		return nil, err

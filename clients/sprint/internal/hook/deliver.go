@@ -35,12 +35,10 @@ func (c *call) brief() (*contract.CallbackResponse, error) {
 
 func (c *call) openTurn() (*contract.CallbackResponse, error) {
 	state, err := c.meter()
-	if err == nil {
-		state, err = c.claim(state)
-	}
 	if err != nil {
 		return nil, err
 	}
+	state = c.claim(state)
 	out := outgoing{room: int(c.facts.BudgetBytes)}
 	if notice := turnNotice(&state); notice != "" {
 		out.add("notice", kindNotice, notice, contract.PlacementPrePromptFrame)

@@ -2,6 +2,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	_ "embed" // for Profile
 	"errors"
@@ -34,6 +35,8 @@ type call struct {
 	facts     contract.Facts
 	gateway   *gateway.Gateway
 	checkTime time.Duration
+	// unsaved is why a note that the answer does not rest on was not recorded.
+	unsaved error
 }
 
 // Handle answers one event.
@@ -82,7 +85,25 @@ func (c Client) Handle(ctx context.Context, envelope *contract.DispatchEnvelope)
 	if err != nil {
 		return nil, err
 	}
-	return answer(&call{ctx, c.Executor, request, facts, g, c.CheckTime})
+	this := &call{ctx: ctx, executor: c.Executor, request: request, facts: facts, gateway: g, checkTime: c.CheckTime}
+	response, err := answer(this)
+	if err != nil || this.unsaved == nil {
+		return response, err
+	}
+	response = cmp.Or(response, contract.NewResponse())
+	response.Status = contract.StatusDegraded
+	response.Warnings = append(response.Warnings, contract.Warning{Code: "not_saved", Message: "the sprint could be read but not written: " + this.unsaved.Error()})
+	return response, nil
+}
+
+// note records what a later call can record as well, and returns the state after
+// that. So a full disk does not keep the sprint from the agent.
+func (c *call) note(state machine.State, op machine.Op) machine.State {
+	result, err := c.record(op)
+	if c.unsaved = cmp.Or(c.unsaved, err); result.Changed {
+		return result.State
+	}
+	return state
 }
 
 // record commits what Lifeloop saw. The sprint may have moved on meanwhile,

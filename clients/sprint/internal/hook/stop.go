@@ -20,16 +20,12 @@ const (
 
 // claim gives a short sprint to this session if none has it yet, or if the user
 // asks for it by name.
-func (c *call) claim(state machine.State) (machine.State, error) {
+func (c *call) claim(state machine.State) machine.State {
 	asked := c.facts.PromptOrigin == contract.OriginUser && namesSprint(c.facts.Prompt)
 	if !c.doesShortSprint(&state) || state.Checking.Session != "" && !asked {
-		return state, nil
+		return state
 	}
-	result, err := c.record(machine.Op{Kind: machine.Claim, Session: c.sessionKey()})
-	if result.Changed {
-		state = result.State
-	}
-	return state, err
+	return c.note(state, machine.Op{Kind: machine.Claim, Session: c.sessionKey()})
 }
 
 func namesSprint(prompt string) bool {
@@ -45,10 +41,7 @@ func (c *call) doesShortSprint(s *machine.State) bool {
 // stop checks a short sprint's work at the end of a turn. Another session's
 // turn costs no budget, and is checked only if the work tree has changed.
 func (c *call) stop(state machine.State) (*contract.CallbackResponse, error) {
-	state, err := c.claim(state)
-	if err != nil {
-		return nil, err
-	}
+	state = c.claim(state)
 	own := state.Checking.Session == c.sessionKey()
 	if own {
 		turn, err := c.record(machine.Op{Kind: machine.RecordTurn, Event: c.eventKey(), Session: c.sessionKey(), Tokens: c.tokens()})

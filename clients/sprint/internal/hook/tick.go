@@ -38,14 +38,16 @@ func NewTick(adapter contract.AdapterManifest, projectDir, transportFailure stri
 // tick answers with the status that it read back. A pause that needs the
 // operator is a degraded receipt, so that the scheduler can see it.
 func (c *call) tick() (*contract.CallbackResponse, error) {
-	var metadata tickMetadata
-	if len(c.request.Metadata) > 0 {
-		if err := json.Unmarshal(c.request.Metadata, &metadata); err != nil {
-			return nil, fmt.Errorf("request metadata: %w", err)
+	var metadata map[string]json.RawMessage // a struct would match a key in any case
+	var failure string
+	_ = json.Unmarshal(c.request.Metadata, &metadata) // absent, or already read as Facts
+	if text, ok := metadata["transport_failure"]; ok {
+		if err := json.Unmarshal(text, &failure); err != nil {
+			return nil, fmt.Errorf("request metadata: transport_failure: %w", err)
 		}
 	}
 	result, err := c.gateway.Do(c.ctx, gateway.Request{Op: machine.Op{
-		Kind: machine.Heartbeat, Actor: host(), Event: c.eventKey(), Failure: fmt.Sprintf("%.400s", metadata.TransportFailure),
+		Kind: machine.Heartbeat, Actor: host(), Event: c.eventKey(), Failure: fmt.Sprintf("%.400s", failure),
 	}})
 	if err != nil {
 		return nil, err

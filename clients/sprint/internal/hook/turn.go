@@ -73,11 +73,7 @@ func (c *call) meter() (machine.State, error) {
 	if err != nil || state.Unmetered != c.sessionKey() || c.tokens() == 0 {
 		return state, err
 	}
-	result, err := c.record(machine.Op{Kind: machine.MeterTurn, Session: c.sessionKey(), Tokens: c.tokens()})
-	if result.Changed {
-		state = result.State
-	}
-	return state, err
+	return c.note(state, machine.Op{Kind: machine.MeterTurn, Session: c.sessionKey(), Tokens: c.tokens()}), nil
 }
 
 func (c *call) endSession() (*contract.CallbackResponse, error) {

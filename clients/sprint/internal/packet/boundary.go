@@ -35,7 +35,12 @@ func (b Boundary) Covers(name string) bool {
 // CoversAny reports whether any of the paths is inside the boundary.
 func (b Boundary) CoversAny(names []string) bool { return slices.ContainsFunc(names, b.Covers) }
 
-func (b Boundary) String() string { return strings.Join(b, ", ") }
+// literalBracket matches a bracket, where a backslash is not allowed.
+const literalBracket = "[[]"
+
+func (b Boundary) String() string {
+	return strings.ReplaceAll(strings.Join(b, ", "), literalBracket, "[")
+}
 
 func (b Boundary) onlyExcludes() bool {
 	return len(b) > 0 && !slices.ContainsFunc(b, func(pattern string) bool { return !isExclusion(pattern) })

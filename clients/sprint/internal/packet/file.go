@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -51,6 +53,12 @@ func Parse(data []byte) (*Packet, error) {
 	}
 	// TOML keeps a CRLF inside a multi-line string, where a shell would trip on it.
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	var keys map[string]any
+	if toml.Unmarshal(text, &keys) == nil { // the decoder explains any fault
+		if err := checkCase(keys, ""); err != nil {
+			return nil, err
+		}
+	}
 	var packet Packet
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&packet); err != nil {
 		return nil, explain(err, text)
@@ -59,6 +67,25 @@ func Parse(data []byte) (*Packet, error) {
 		return nil, err
 	}
 	return &packet, nil
+}
+
+// checkCase finds the keys that the decoder would take for a field in another case.
+func checkCase(value any, prefix string) error {
+	var all []error
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			all = append(all, checkCase(item, prefix))
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			if key != strings.ToLower(key) {
+				all = append(all, fmt.Errorf("unknown field `%s%s`; fields are in lower case", prefix, key))
+			}
+			all = append(all, checkCase(value[key], prefix+key+"."))
+		}
+	}
+	return errors.Join(all...)
 }
 
 // explain quotes the line at fault, since a syntax error knows no field name.
@@ -85,7 +112,7 @@ func explain(err error, text []byte) error {
 		}
 		problem = fmt.Sprintf("invalid field `%s`: %s", strings.Join(key, "."), problem)
 	}
-	return fmt.Errorf("line %d: %s\n  %.76s", line, problem, source)
+	return errors.Join(fmt.Errorf("line %d: %s", line, problem), fmt.Errorf("  %.76s", source))
 }
 
 // shapeOf says what the field at a key holds.

@@ -43,7 +43,7 @@ func RepairBrief(g *gateway.Gateway, s machine.State) string {
 			}
 		}
 	}
-	fmt.Fprintf(&out, "Fix the cause in %s, and undo any change of yours to a path that must not change. If you cannot, say why.", g.Root)
+	fmt.Fprintf(&out, "Fix the cause in %s, and undo any change of yours to a path that must not change. If you cannot, say why.", clientkit.PrintableLine(g.Root))
 	return out.String()
 }
 
@@ -80,7 +80,7 @@ func shortfalls(p *packet.Packet, run machine.Run) []string {
 		}
 	}
 	if len(run.Disturbed) > 0 {
-		lines = append(lines, "the checks changed "+strings.Join(run.Disturbed, ", "))
+		lines = append(lines, "the checks changed "+clientkit.PrintableLine(strings.Join(run.Disturbed, ", ")))
 	}
 	return lines
 }

@@ -31,7 +31,7 @@ func RunText(g *gateway.Gateway, s machine.State, run machine.Run) string {
 			fmt.Fprintf(&out, "  | %.200s\n", line)
 		}
 		if len(lines) > 0 {
-			fmt.Fprintf(&out, "  %s\n", clientkit.Printable(path))
+			fmt.Fprintf(&out, "  %s\n", clientkit.PrintableLine(path))
 		}
 	}
 	if len(run.Disturbed) > 0 {

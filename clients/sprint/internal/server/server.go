@@ -4,11 +4,13 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -82,12 +84,24 @@ func newTool[In, Out any](spec *mcp.Tool, run func(context.Context, Session, In)
 			if err == nil && decoder.More() {
 				err = errors.New("there is more than one JSON value")
 			}
-			if err != nil {
+			if err = cmp.Or(err, checkCase(arguments)); err != nil {
 				return nil, fmt.Errorf("the arguments of %s: %w", spec.Name, err)
 			}
 			return run(ctx, s, in)
 		},
 	}
+}
+
+// checkCase finds a key that the decoder would take for an argument in another case.
+func checkCase(arguments []byte) error {
+	var keys map[string]json.RawMessage
+	_ = json.Unmarshal(arguments, &keys) // the decoder reports a fault
+	for key := range keys {
+		if strings.ContainsFunc(key, func(r rune) bool { return r != '_' && (r < 'a' || r > 'z') }) {
+			return fmt.Errorf("unknown field %q", key)
+		}
+	}
+	return nil
 }
 
 // An answer is the status after an operation, less the parts that it does not concern.

@@ -93,19 +93,33 @@ func (f folder) replace(name string, data []byte) error {
 }
 
 func (f folder) adopt(from, name string) error {
-	source := os.DirFS(from)
-	return fs.WalkDir(source, ".", func(file string, entry fs.DirEntry, err error) error {
+	return fs.WalkDir(os.DirFS(from), ".", func(file string, entry fs.DirEntry, err error) error {
 		target := filepath.Join(name, file)
 		if err != nil || entry.IsDir() || f.exists(target) {
 			return err
 		}
-		data, err := fs.ReadFile(source, file)
-		if err != nil {
-			return err
-		}
-		if err := f.writeAt(target+".part", 0, data, true); err != nil {
-			return err
-		}
-		return os.Rename(f.path(target+".part"), f.path(target))
+		return copyFile(filepath.Join(from, file), f.path(target))
 	})
+}
+
+// copyFile leaves a whole file on the disk, or none.
+func copyFile(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
+		return err
+	}
+	part, err := os.OpenFile(to+".part", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(part, source)
+	if err = errors.Join(err, part.Sync(), part.Close()); err != nil {
+		os.Remove(part.Name())
+		return err
+	}
+	return os.Rename(part.Name(), to)
 }

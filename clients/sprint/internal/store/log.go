@@ -3,8 +3,10 @@ package store
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"iter"
+	"os"
 	"path"
 	"path/filepath"
 	"time"
@@ -83,6 +85,24 @@ func (s *Store) tooNew(format int) error {
 	return fmt.Errorf("the store in %s has format %d, and this program reads %d; upgrade lifeloop-sprint", s.dir, format, formatVersion)
 }
 
+// ErrDamaged is matched by the error for a log that cannot be trusted.
+var ErrDamaged = errors.New("damaged")
+
 func (s *Store) damaged(sprint int, cause error) error {
-	return fmt.Errorf("%s is damaged: %w; restore it, or move %s away to start afresh", filepath.Join(s.dir, logFile(sprint)), cause, s.dir)
+	return fmt.Errorf("%s is %w: %w; restore it, or run `lifeloop-sprint abandon` to set the store aside and start afresh",
+		filepath.Join(s.dir, logFile(sprint)), ErrDamaged, cause)
+}
+
+// SetAside renames the store's folder if a log is damaged, and returns the new
+// name. It returns "" for a sound store.
+func (s *Store) SetAside() (string, error) {
+	_, err := s.load()
+	if err == nil {
+		_, err = s.replay(snapshot{}) // the snapshot hides damage to what it covers
+	}
+	if !errors.Is(err, ErrDamaged) {
+		return "", err
+	}
+	keptAs := fmt.Sprintf("%s.damaged-%d", s.dir, time.Now().UnixNano())
+	return keptAs, os.Rename(s.dir, keptAs)
 }

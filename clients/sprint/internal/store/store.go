@@ -3,11 +3,13 @@
 //	snapshot.json              the latest state, and how much of its log that covers
 //	sprints/N/log.jsonl        one line for each committed operation
 //	sprints/N/evidence/HEX     diffs and command output, named by their SHA-256
-//	sprints/N/objects/         git objects of the baseline
+//	sprints/N/objects/         git objects of the baseline, and the ignore rules then
+//	large-files.index          a cache of the ids of large files
 //	after-write.json           how far the after-write command has come
 //
 // The logs are the truth: an operation is committed once its line's newline is
 // written. The snapshot only saves replaying them, and may be behind or missing.
+// One that is ahead shows that the log has lost its end.
 // Nothing under sprints/N is written once that sprint is finalized, though
 // [Store.Prune] deletes all but its log.
 package store
@@ -46,11 +48,16 @@ func Open(dir string) *Store { return &Store{dir, folder(dir)} }
 // SprintDir returns the folder of one sprint.
 func (s *Store) SprintDir(sprint int) string { return filepath.Join(s.dir, sprintDir(sprint)) }
 
+// CacheFile returns a file that is no part of the state, for the ids of large files.
+func (s *Store) CacheFile() string { return filepath.Join(s.dir, "large-files.index") }
+
 func sprintDir(sprint int) string { return path.Join("sprints", strconv.Itoa(sprint)) }
 
 type snapshot struct {
-	Format   int           `json:"format"`
-	LogBytes int64         `json:"log_bytes"`
+	Format   int   `json:"format"`
+	LogBytes int64 `json:"log_bytes"`
+	// Unsynced is how many of those bytes a power cut may take.
+	Unsynced int64         `json:"unsynced,omitempty"`
 	State    machine.State `json:"state"`
 }
 
@@ -74,11 +81,14 @@ func (s *Store) load() (snapshot, error) {
 		latest = snapshot{}
 	}
 	caughtUp, err := s.replay(latest)
-	if errors.Is(err, errShort) {
-		// A power cut kept the snapshot, and lost the end of the log.
-		return s.replay(snapshot{})
+	if !errors.Is(err, errShort) {
+		return caughtUp, err
 	}
-	return caughtUp, err
+	left, err := s.replay(snapshot{})
+	if err == nil && (left.State.Sprint != latest.State.Sprint || left.LogBytes < latest.LogBytes-latest.Unsynced) {
+		return snapshot{}, s.damaged(latest.State.Sprint, fmt.Errorf("it had %d bytes and is now shorter or gone, so a result may be missing", latest.LogBytes))
+	}
+	return left, err
 }
 
 func (s *Store) replay(latest snapshot) (snapshot, error) {
@@ -89,7 +99,7 @@ func (s *Store) replay(latest snapshot) (snapshot, error) {
 		if latest.State, err = s.Follow(latest.State, record); err != nil {
 			return snapshot{}, err
 		}
-		latest.LogBytes = record.end.Offset
+		latest.LogBytes, latest.Unsynced = record.end.Offset, 0
 	}
 	return latest, nil
 }
@@ -138,13 +148,17 @@ func (s *Store) Commit(ctx context.Context, op machine.Op, attachments string) (
 		Op: op, AfterWrite: next.Project.AfterWrite,
 	})
 	// A hook call does not wait for the disk: a power cut costs it a turn's
-	// count, or sends a message twice.
-	durable := op.Actor.Role != machine.Host
+	// count, or sends a message twice. A verdict and a repair must last.
+	durable := op.Actor.Role != machine.Host || op.Kind == machine.Check || op.Kind == machine.SendBack || latest.LogBytes == 0
+	var unsynced int64
+	if !durable {
+		unsynced = latest.Unsynced + int64(len(line))
+	}
 	if err := s.disk.writeAt(logFile(next.Sprint), latest.LogBytes, line, durable); err != nil {
 		return latest.State, false, fmt.Errorf("write the log: %w", err)
 	}
 	// The operation stands even if this fails; the next load replays it.
-	_ = s.disk.replace(snapshotFile, encodeLine(snapshot{formatFor(next), latest.LogBytes + int64(len(line)), next}))
+	_ = s.disk.replace(snapshotFile, encodeLine(snapshot{formatFor(next), latest.LogBytes + int64(len(line)), unsynced, next}))
 	return next, true, nil
 }
 

@@ -79,9 +79,8 @@ func TestRecovery(t *testing.T) {
 		file   string
 		change func(string) string
 	}{
-		"torn tail":         {logFile(2), func(text string) string { return text + `{"format":1,"spr` }},
-		"spoiled snapshot":  {snapshotFile, func(text string) string { return text[:len(text)/2] }},
-		"snapshot is ahead": {logFile(2), func(text string) string { return text[:len(text)-9] }},
+		"torn tail":        {logFile(2), func(text string) string { return text + `{"format":1,"spr` }},
+		"spoiled snapshot": {snapshotFile, func(text string) string { return text[:len(text)/2] }},
 	} {
 		s := sample(t)
 		edit(t, s, damage.file, damage.change)
@@ -92,6 +91,38 @@ func TestRecovery(t *testing.T) {
 		require.NoError(t, err, name)
 		assert.True(t, same(state, replayed.State), name)
 	}
+}
+
+func TestALogThatLostItsEnd(t *testing.T) {
+	for _, keep := range []func(string) string{
+		func(text string) string { return text[:len(text)-1] },
+		func(text string) string { return text[:strings.Index(text, "\n")+1] },
+		func(string) string { return "" },
+	} {
+		s := sample(t)
+		_, _, err := s.Commit(t.Context(), message("first"), "")
+		require.NoError(t, err)
+		edit(t, s, logFile(2), keep)
+		_, _, err = s.Commit(t.Context(), message("hello"), "")
+		require.ErrorIs(t, err, ErrDamaged)
+		keptAs, err := s.SetAside()
+		require.NoError(t, err)
+		assert.FileExists(t, filepath.Join(keptAs, logFile(1)))
+	}
+}
+
+func TestAPowerCutCostsOnlyWhatAHookNoted(t *testing.T) {
+	s := sample(t)
+	before, _, err := s.Commit(t.Context(), message("hello"), "")
+	require.NoError(t, err)
+	ack := machine.Op{Kind: machine.InboxAck, Actor: machine.Actor{Role: machine.Host, Name: "lifeloop"}, Messages: []int{before.Project.Inbox[0].ID}}
+	_, changed, err := s.Commit(t.Context(), ack, "")
+	require.NoError(t, err)
+	require.True(t, changed)
+	edit(t, s, logFile(2), func(text string) string { return text[:len(text)-9] })
+	after, err := s.State()
+	require.NoError(t, err)
+	assert.True(t, same(before, after))
 }
 
 func TestDamagedLogIsNamed(t *testing.T) {

@@ -24,7 +24,10 @@ func (v *View) EnterSubmodules(ctx context.Context) error {
 		if !strings.HasSuffix(key, ".path") || !slices.Contains(v.tracked, name) || !v.has(name+"/.git") {
 			continue
 		}
-		inner := &View{root: filepath.Join(v.root, name), objects: v.objects, baselineObjects: v.baselineObjects}
+		inner := &View{
+			Options: Options{Watch: v.Watch, Quick: v.Quick},
+			root:    filepath.Join(v.root, name), prefix: v.prefix + name + "/", objects: v.objects, baselineObjects: v.baselineObjects,
+		}
 		if inner.scratch, err = os.MkdirTemp(v.scratch, "submodule-"); err != nil {
 			return err
 		}
@@ -38,6 +41,30 @@ func (v *View) EnterSubmodules(ctx context.Context) error {
 		v.tracked = append(v.tracked, within(name, inner.tracked)...)
 	}
 	return nil
+}
+
+// enterNewRepositories makes git take each repository with no commit, which it
+// would refuse, as a plain folder. It reports whether names has one that earlier lacks.
+func (v *View) enterNewRepositories(ctx context.Context, names, earlier []string) (bool, error) {
+	entered := false
+	for _, name := range names {
+		if !strings.HasSuffix(name, "/") || slices.Contains(earlier, name) {
+			continue
+		}
+		if _, err := (&View{root: filepath.Join(v.root, name)}).output(ctx, "", "rev-parse", "--verify", "HEAD"); err == nil {
+			continue
+		}
+		// Git enters a folder that has an entry, and then drops this one as deleted.
+		empty, err := v.output(ctx, "", "hash-object", "--stdin")
+		if err != nil {
+			return false, err
+		}
+		if _, err := v.output(ctx, "", "update-index", "--add", "--replace", "--cacheinfo", "100644", strings.TrimSpace(empty), name+".lifeloop-sprint"); err != nil {
+			return false, err
+		}
+		entered = true
+	}
+	return entered, nil
 }
 
 // stageSubmodule points the index at what a submodule holds now.

@@ -14,17 +14,34 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 // A View reads one work tree.
 type View struct {
+	Options
+
 	root    string
 	scratch string
 	env     []string
-	tracked []string
+	// prefix is a submodule's path in the outermost work tree.
+	prefix string
+
+	tracked, absent, large []string
 
 	objects, baselineObjects string
 	submodules               map[string]*View
+}
+
+// Options may be set on a view before its first use.
+type Options struct {
+	// Watch covers the paths that no ignore rule hides, unless it is the baseline's.
+	Watch func(name string) bool
+	// Quick takes only the id of a large file, so a diff lacks its contents.
+	Quick bool
+	// Cache is a file in which quick views remember those ids.
+	Cache string
 }
 
 // Open prepares to read the work tree at root. New objects go to the objects
@@ -49,7 +66,7 @@ func (v *View) open(ctx context.Context) error {
 		"GIT_OBJECT_DIRECTORY=" + v.Objects(),
 		"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + alternates,
 	}
-	if err := errors.Join(os.MkdirAll(v.Objects(), 0o700), copyIndex(index, filepath.Join(v.scratch, "index"))); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Join(v.objects, "pack"), 0o700), copyIndex(index, filepath.Join(v.scratch, "index"))); err != nil {
 		return err
 	}
 	return v.revealHidden(ctx)
@@ -81,7 +98,7 @@ func copyIndex(from, to string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
+	return errors.Join(clientkit.WriteFile(to, data), os.Chtimes(to, info.ModTime(), info.ModTime()))
 }
 
 // revealHidden clears the marks that make git overlook a change to a file.
@@ -90,35 +107,44 @@ func (v *View) revealHidden(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var hidden strings.Builder
+	var hidden []string
+	leftOut := v.leftOut()
 	for _, entry := range splitNUL(listing) {
 		tag, name, _ := strings.Cut(entry, " ")
 		v.tracked = append(v.tracked, name)
 		switch tag {
 		case "S", "s":
-			if !v.has(name) {
+			if !v.has(name) && leftOut(name) {
+				v.absent = append(v.absent, name)
 				continue // left out by a sparse checkout, not deleted
 			}
 			fallthrough
 		case "h":
-			hidden.WriteString(name + "\x00")
+			hidden = append(hidden, name)
 		}
 	}
-	if hidden.Len() == 0 {
+	return errors.Join(v.updateIndex(ctx, hidden, "--no-assume-unchanged"), v.updateIndex(ctx, hidden, "--no-skip-worktree"))
+}
+
+func (v *View) updateIndex(ctx context.Context, names []string, flags ...string) error {
+	if len(names) == 0 {
 		return nil
 	}
-	for _, flag := range []string{"--no-assume-unchanged", "--no-skip-worktree"} {
-		if _, err := v.output(ctx, hidden.String(), "update-index", flag, "-z", "--stdin"); err != nil {
-			return err
-		}
-	}
-	return nil
+	_, err := v.output(ctx, joinNUL(names), slices.Concat([]string{"update-index"}, flags, []string{"-z", "--stdin"})...)
+	return err
+}
+
+// withIndex returns a view with another index in the scratch folder, and that file.
+func (v *View) withIndex(name string) (*View, string) {
+	other, file := *v, filepath.Join(v.scratch, name)
+	other.env = append(slices.Clip(v.env), "GIT_INDEX_FILE="+file)
+	return &other, file
 }
 
 // Tree returns the id of a tree that holds the work tree as it is now: tracked
 // and untracked files with their modes, but none that git ignores.
 func (v *View) Tree(ctx context.Context) (string, error) {
-	if _, err := v.output(ctx, "", "add", "--all", "--sparse"); err != nil {
+	if err := v.stage(ctx); err != nil {
 		return "", fmt.Errorf("cannot read all of %s; mend or remove the path that git names, or list it in .git/info/exclude: %w", v.root, err)
 	}
 	for name, inner := range v.submodules {
@@ -129,8 +155,41 @@ func (v *View) Tree(ctx context.Context) (string, error) {
 	return v.writeTree(ctx)
 }
 
+// stage brings the index up to the work tree.
+func (v *View) stage(ctx context.Context) error {
+	var names, watched []string
+	for entered := true; entered; {
+		listing, err := v.output(ctx, "", "ls-files", "-z", "--others", "--modified", "--exclude-standard")
+		if err != nil {
+			return err
+		}
+		if watched, err = v.watchedFiles(ctx); err != nil {
+			return err
+		}
+		earlier := names
+		names = append(splitNUL(listing), watched...)
+		if entered, err = v.enterNewRepositories(ctx, names, earlier); err != nil {
+			return err
+		}
+	}
+	if err := v.stageLarge(ctx, names); err != nil {
+		return err
+	}
+	if _, err := v.output(ctx, "", "add", "--all", "--sparse"); err != nil {
+		return err
+	}
+	for i, name := range watched {
+		watched[i] = strings.TrimSuffix(name, "/")
+	}
+	return v.updateIndex(ctx, watched, "--add", "--remove", "--replace")
+}
+
 func (v *View) writeTree(ctx context.Context) (string, error) {
-	tree, err := v.output(ctx, "", "write-tree")
+	args := []string{"write-tree"}
+	if len(v.large) > 0 {
+		args = append(args, "--missing-ok")
+	}
+	tree, err := v.output(ctx, "", args...)
 	return strings.TrimSpace(tree), err
 }
 
@@ -175,9 +234,11 @@ func (v *View) Tracked() []string { return v.tracked }
 
 // Diff returns a binary-safe patch between two trees. It proves the patch
 // complete: applied in reverse to a copy of to, it must give from.
+// That of a quick view only names the large files.
 func (v *View) Diff(ctx context.Context, from, to string) (string, error) {
-	if from == to {
-		return "", nil
+	to, leftOut, err := v.withoutLarge(ctx, from, to)
+	if err != nil || from == to {
+		return leftOut, err
 	}
 	patch, err := v.output(ctx, "", "diff-tree", "-r", "--patch", "--binary", "--full-index",
 		"--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none", from, to)
@@ -187,12 +248,11 @@ func (v *View) Diff(ctx context.Context, from, to string) (string, error) {
 	if err := v.prove(ctx, patch, from, to); err != nil {
 		return "", fmt.Errorf("the diff could not be proved complete: %w", err)
 	}
-	return patch, nil
+	return leftOut + patch, nil
 }
 
 func (v *View) prove(ctx context.Context, patch, from, to string) error {
-	duplicate := *v
-	duplicate.env = append(slices.Clip(v.env), "GIT_INDEX_FILE="+filepath.Join(v.scratch, "proof"))
+	duplicate, _ := v.withIndex("proof")
 	if _, err := duplicate.output(ctx, "", "read-tree", to); err != nil {
 		return err
 	}
@@ -225,6 +285,8 @@ func (v *View) output(ctx context.Context, input string, args ...string) (string
 	}
 	return stdout.String(), nil
 }
+
+func joinNUL(names []string) string { return strings.Join(append(slices.Clip(names), ""), "\x00") }
 
 func splitNUL(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == 0 })
