@@ -13,8 +13,8 @@ import (
 )
 
 func TestOnlyAJoinedErrorStartsALine(t *testing.T) {
-	joined := errors.Join(errors.New("open a\nb\u202e"), fmt.Errorf("%w: %w", errors.New("c\u009b"), errors.New("d\n")))
-	assert.Equal(t, `in e\nf:`+"\n"+`open a\nb\u202e`+"\n"+`c\u009b: d\n`, clientkit.PrintableError(fmt.Errorf("in e\nf:\n%w", joined)))
+	joined := errors.Join(errors.New("open a\nb\u202e"), fmt.Errorf("%w: %w", errors.New("c\u009b"), errors.New("d\nd")))
+	assert.Equal(t, `in e\nf:`+"\n"+`open a\nb\u202e`+"\n"+`c\u009b: d\nd`, clientkit.PrintableError(fmt.Errorf("in e\nf:\n%w", joined)))
 }
 
 func TestPrintableJSONKeepsTheValue(t *testing.T) {
