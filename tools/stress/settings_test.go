@@ -150,7 +150,7 @@ func TestSettingsCostLittleOrAreRefused(t *testing.T) {
 // These are files that a hook call or doctor reads beside the one with the hooks.
 func TestOtherSettingsCostLittle(t *testing.T) {
 	const (
-		reply = `{"type":"assistant","uuid":"a","parentUuid":null,"message":{"model":"claude-sonnet-4-5-20250929","usage":{"input_tokens":9}}}` + "\n"
+		reply = `{"type":"assistant","uuid":"a","parentUuid":null,"message":{"model":"claude-sonnet-4-5-20250929","usage":{"input_tokens":150000}}}` + "\n"
 		count = `{"type":"event_msg","payload":{"type":"token_count","info":{"last_token_usage":{"total_tokens":9},"model_context_window":99}}}` + "\n"
 		turn  = `{"hook_event_name":"UserPromptSubmit","session_id":"s","prompt":"p","transcript_path":"LOG"}`
 	)
