@@ -50,12 +50,13 @@ platforms: build ## Run the Windows build under Wine, the arm64 build under qemu
 	scripts/platforms.sh
 
 FUZZTIME ?= 10m
-FUZZ ?= harness:FuzzSettings harness:FuzzPatchEdits harness/registry:FuzzTranscript \
-	claudehooks:FuzzAnswer hook:FuzzReadValueAgreesWithTheDecoder
+FUZZ ?= cli/internal/harness:FuzzSettings cli/internal/harness:FuzzPatchEdits \
+	cli/internal/harness/registry:FuzzTranscript cli/internal/claudehooks:FuzzAnswer \
+	cli/internal/hook:FuzzReadValueAgreesWithTheDecoder profiles/asset:FuzzScanAgreesWithTheTree
 
 fuzz: ## Fuzz each of our own parsers for FUZZTIME; not for CI
 	for target in $(FUZZ); do \
-		go test ./cli/internal/$${target%:*} -run '^$$' -fuzz "^$${target#*:}$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s || exit; \
+		go test ./$${target%:*} -run '^$$' -fuzz "^$${target#*:}$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s || exit; \
 	done
 
 gates: ## Run the freeze gates and the six v1 gates
