@@ -13,7 +13,7 @@ import (
 const (
 	maxYAMLBytes = 256 << 10
 	maxYAMLLines = 20_000
-	maxYAMLItems = 5_000
+	maxYAMLItems = 3_000
 	maxYAMLKeys  = 1_000
 	maxYAMLDepth = 100
 )

@@ -68,9 +68,9 @@ var costlyFiles = []costlyFile{
 	{"openclaw", "open texts", func() string { return `{'` + fill(250<<10, `\'""`) }, "not JSON"},
 
 	{"hermes", "zeros", func() string { return "x: [" + fill(large, "0,") + "0]\n" }, "256 KiB"},
-	{"hermes", "items", func() string { return "x: [" + fill(250<<10, "0,") + "0]\n" }, "5000 items"},
+	{"hermes", "items", func() string { return "x: [" + fill(250<<10, "0,") + "0]\n" }, "3000 items"},
 	{"hermes", "lines", func() string { return fill(250<<10, "\n") }, "20000 lines"},
-	{"hermes", "depth", func() string { return "x: " + nested(4_900) + "\n" }, "100 levels"},
+	{"hermes", "depth", func() string { return "x: " + nested(2_900) + "\n" }, "100 levels"},
 	{"hermes", "one key", func() string { return "x: {" + times(990, "a,") + "}\n" }, "already defined"},
 	{"hermes", "aliases of a text", func() string { return "a: &a " + fill(200<<10, "a") + "\nb: [" + times(900, "*a,") + "]\n" }, "aliases"},
 	{"hermes", "aliases of aliases", func() string {
@@ -81,13 +81,13 @@ var costlyFiles = []costlyFile{
 		return text
 	}, "aliases"},
 	{"hermes", "most items", func() string {
-		keys := times(980, "  key#: "+fill(38, "a")+"\n\n")
-		return times(5, "a#:\n"+keys)
+		keys := times(980, "  key#: "+fill(68, "a")+"\n\n")
+		return times(3, "a#:\n"+keys)
 	}, ""},
 
 	{"kimi", "zeros", func() string { return "x = [" + fill(large, "0,") + "0]\n" }, "1 MiB"},
 	{"kimi", "keys", func() string { return fill(900<<10, "k#=0\n") }, "over the limit"},
-	{"kimi", "most keys", func() string { return times(11_000, "k#=0\n") + "x = " + nested(900) }, ""},
+	{"kimi", "most keys", func() string { return times(10_000, "k#=0\n") + "x = " + nested(900) }, ""},
 	{"kimi", "depth", func() string { return "x = " + nested(9_900) + "\n" }, "1000 levels"},
 	{"kimi", "most text", func() string { return "x = '" + fill(1000<<10, "a") + "'\n" }, ""},
 }
