@@ -2,7 +2,10 @@ package verify
 
 import (
 	"bufio"
+	"bytes"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -41,12 +44,14 @@ func scan(path string, read func([]byte) harness.Record, waiting []*delivery) er
 		}
 		size, err := readLine(reader, &line)
 		offset += size
-		if size <= maxLine {
-			judge(read(line), open)
-		} else {
-			for _, d := range open {
-				d.unread = true
-			}
+		text := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+		switch {
+		case size > maxLine:
+			passOver(open, fmt.Sprintf("is over the limit of %d MiB", maxLine>>20))
+		case json.Valid(text):
+			judge(read(text), open)
+		case len(text) > 0 && err == nil: // a line with no end is still being written
+			passOver(open, "is not valid JSON")
 		}
 		open = slices.DeleteFunc(open, func(d *delivery) bool { return d.verdict != "" })
 		if errors.Is(err, io.EOF) {
@@ -73,6 +78,12 @@ func readLine(reader *bufio.Reader, line *[]byte) (size int64, err error) {
 		if !errors.Is(err, bufio.ErrBufferFull) {
 			return size, err
 		}
+	}
+}
+
+func passOver(open []*delivery, flaw string) {
+	for _, d := range open {
+		d.unread = flaw
 	}
 }
 

@@ -5,7 +5,6 @@ package verify
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"slices"
@@ -49,8 +48,8 @@ type delivery struct {
 	payloadIDs []string
 	// answered is a time by which the hook had certainly answered.
 	answered time.Time
-	// unread is set once a line that could hold it has been passed over.
-	unread bool
+	// unread says what is wrong with a line that could hold it and was passed over.
+	unread string
 
 	verdict Verdict
 	reason  string
@@ -125,8 +124,8 @@ func Check(entries []ledger.Entry) []Result {
 		}
 		for _, d := range deliveries {
 			switch {
-			case d.unread && d.verdict != Whole:
-				d.verdict, d.reason = Unverifiable, fmt.Sprintf("the text may be in a line of the transcript that is over the limit of %d MiB", maxLine>>20)
+			case d.unread != "" && d.verdict != Whole:
+				d.verdict, d.reason = Unverifiable, "the text may be in a line of the transcript that "+d.unread
 			case d.verdict == "":
 				d.verdict, d.reason = Unverifiable, reason
 			}
