@@ -15,6 +15,7 @@ import (
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/codex"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/gemini"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/transcript"
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
 
@@ -134,6 +135,17 @@ func TestTheLiveBranch(t *testing.T) {
 	assert.NotNil(t, read(stop, transcriptOf(turns+line("e", "d", `"type":"system"`))).Usage)
 	assert.Nil(t, read(stop, transcriptOf(turns+line("e", "d", `"type":"user"`))).Usage, "the reply is not logged yet")
 	require.ErrorIs(t, history(decoded(t, "UserPromptSubmit", ""), transcriptOf(turns), nil), session.ErrUnknown)
+}
+
+func TestAPartOfTheBranchIsNotTheWholeHistory(t *testing.T) {
+	first, last := line("a", "", `"systemPayload":{"hookContext":"one"}`), line("b", "a", `"type":"user"`)
+	for want, text := range map[error]string{
+		session.ErrOutOfReach: first + strings.Repeat("x", transcript.Reach) + "\n" + last,
+		session.ErrUnknown:    "\x00\x00\n" + last,
+	} {
+		require.ErrorIs(t, history(decoded(t, "SessionStart", ""), transcriptOf(text), nil), want)
+		assert.Zero(t, read(harness.Call{}, transcriptOf(text)), want)
+	}
 }
 
 func TestCompactionPoint(t *testing.T) {

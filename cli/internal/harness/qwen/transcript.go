@@ -25,8 +25,8 @@ type record struct {
 }
 
 // walk visits the records that hold a text, along the live branch from its end
-// back to the last compaction.
-func walk(t harness.Transcript, text string, visit func(r record, end int64) bool) (fault error) {
+// back to the last compaction, and ends as a [session.History] does.
+func walk(t harness.Transcript, text string, visit func(r record, end int64) bool) error {
 	var wanted []byte
 	for line := range transcript.Backward(t, t.Size) {
 		id := link(line.Text, `"uuid":`)
@@ -46,6 +46,12 @@ func walk(t harness.Transcript, text string, visit func(r record, end int64) boo
 		if wanted = bytes.Clone(link(line.Text, `"parentUuid":`)); wanted == nil {
 			return nil
 		}
+	}
+	switch {
+	case t.Size > transcript.Reach:
+		return session.ErrOutOfReach
+	case wanted != nil:
+		return session.ErrUnknown // a record of the branch is lost
 	}
 	return nil
 }
@@ -77,13 +83,16 @@ func read(call harness.Call, t harness.Transcript) (reading session.Reading) {
 	if ends {
 		text = `"type":`
 	}
-	reading.Fault = walk(t, text, func(r record, end int64) bool {
+	err := walk(t, text, func(r record, end int64) bool {
 		if r.Type == "assistant" && r.Usage.Tokens > 0 && end > t.Compacted {
 			share := numberSetting(call.Cwd, os.Getenv, "context", "autoCompactThreshold")
 			reading.Usage = &session.Usage{Model: r.Model, Tokens: r.Usage.Tokens, Window: r.Window, CompactsAt: compactsAt(r.Window, share)}
 		}
 		return r.Type == "system" || !ends && r.Type != "assistant"
 	})
+	if !errors.Is(err, session.ErrUnknown) && !errors.Is(err, session.ErrOutOfReach) {
+		reading.Fault = err
+	}
 	return reading
 }
 
