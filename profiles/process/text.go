@@ -2,6 +2,7 @@ package process
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"unicode/utf8"
 
@@ -14,7 +15,7 @@ import (
 // The text may share memory with output.
 //
 // If the text holds a NUL, it comes with an error that says where, gives the likely
-// cause, and quotes nothing.
+// cause, and quotes nothing. So does UTF-16 of an odd length.
 func Text(output []byte) (text []byte, err error) {
 	// Output can be large, so UTF-8 is not copied, and the rest only once.
 	text = bytes.TrimPrefix(output, []byte("\ufeff"))
@@ -23,6 +24,9 @@ func Text(output []byte) (text []byte, err error) {
 	}
 	before, _, found := bytes.Cut(text, []byte{0})
 	if !found {
+		if len(output)%2 == 1 && (bytes.HasPrefix(output, []byte("\xff\xfe")) || bytes.HasPrefix(output, []byte("\xfe\xff"))) {
+			err = errors.New("it starts as UTF-16 but ends in half a character, so it was cut short or, more likely, UTF-8 was appended; write it all as UTF-8")
+		}
 		return text, err
 	}
 	line, column := bytes.Count(before, []byte("\n"))+1, len(before)-bytes.LastIndexByte(before, '\n')

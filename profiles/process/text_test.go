@@ -23,3 +23,10 @@ func TestTextSaysWhereANULIs(t *testing.T) {
 	_, err := process.Text([]byte("One.\r\nT\x00w\x00"))
 	assert.ErrorContains(t, err, "line 2 has a NUL at byte 2")
 }
+
+func TestUTF16OfAnOddLengthIsRefused(t *testing.T) {
+	for _, output := range []string{"\xff\xfea\x00note\n", "\xfe\xff\x00ab"} {
+		_, err := process.Text([]byte(output))
+		assert.ErrorContains(t, err, "half a character")
+	}
+}
