@@ -80,11 +80,20 @@ func TestAHugeFieldIsReadInLinearTime(t *testing.T) {
 			require.NoError(t, err)
 			invoke := p.command("lifeloop", "event", "invoke", "--client-id", "notes", "--client-cmd", "sh", "--client-arg", "-c", "--client-arg", "cat >/dev/null; cat answer.json")
 			invoke.Stdin = bytes.NewReader(input)
-			p.run(invoke)
+			printed := p.run(invoke)
+			require.Greater(t, len(printed), len(huge)*9/10)
 
 			// Doctor reads on only in a hook's receipts.
 			path, line := p.onlyLedger()
-			require.Greater(t, len(line), len(huge)*9/10)
+			if len(response.Warnings) > 0 {
+				require.Less(t, len(line), 100<<10)
+				// An earlier release stored the receipt as it was printed.
+				var entry map[string]json.RawMessage
+				require.NoError(t, json.Unmarshal(line, &entry))
+				entry["receipt"] = json.RawMessage(printed)
+				line, err = json.Marshal(entry)
+				require.NoError(t, err)
+			}
 			require.NoError(t, os.WriteFile(path, bytes.Replace(line, []byte(`"origin":"invoke"`), []byte(`"origin":"hook"`), 1), 0o600))
 			for args, want := range map[string]string{
 				"receipt list": "degraded", "receipt list --json": "degraded", "receipt show 1": "degraded",
@@ -92,6 +101,9 @@ func TestAHugeFieldIsReadInLinearTime(t *testing.T) {
 			} {
 				out := p.capped(len(line), p.command(append([]string{"lifeloop"}, strings.Fields(args)...)...))
 				assert.Zero(t, out.Exit, args)
+				if args == "receipt list" && len(response.Warnings) > 0 {
+					assert.Less(t, len(out.Stdout), 10<<10)
+				}
 				assert.True(t, strings.Contains(out.Stdout, want), "%s: %.500s", args, out.Stdout)
 			}
 		})

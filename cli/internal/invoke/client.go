@@ -3,6 +3,7 @@ package invoke
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/claudehooks"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/registry"
@@ -54,11 +55,14 @@ func (c *Client) Hooks() *claudehooks.Client {
 func (c *Client) Record(entry ledger.Entry, request contract.CallbackRequest) (contract.LifecycleReceipt, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
 	defer cancel()
-	if entry.Origin != ledger.OriginInvoke {
-		session.BoundWarnings(&entry.Receipt)
-	}
+	whole := slices.Clip(entry.Receipt.Warnings)
+	session.BoundWarnings(&entry.Receipt)
 	entries := []ledger.Entry{entry}
 	outcome, err := c.store.Append(ctx, entries)
+	if receipt := &entries[0].Receipt; entry.Origin == ledger.OriginInvoke {
+		// Its caller gets every warning whole, and any that the ledger added.
+		receipt.Warnings = append(whole, receipt.Warnings[len(entry.Receipt.Warnings):]...)
+	}
 	if outcome.Damage != "" {
 		route := c.Router()
 		entry.LatencyUS, entry.Tool, entry.Receipt = 0, nil, route.NewReceipt(about(request, contract.EventReceiptGapDetected))

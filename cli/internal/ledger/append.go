@@ -130,6 +130,7 @@ func (s Session) mark(project string) error {
 func encode(entries []Entry) ([]byte, error) {
 	var lines bytes.Buffer
 	encoder := json.NewEncoder(&lines)
+	encoder.SetEscapeHTML(false) // which would store "<" at six times its size
 	for i := range entries {
 		entries[i].Version = Version
 		if err := contract.Validate(&entries[i].Receipt); err != nil {

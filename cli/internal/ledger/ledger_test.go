@@ -46,6 +46,12 @@ func numbers(session Session) (sequence []int) {
 	return sequence
 }
 
+func TestMarkupIsStoredAtItsOwnSize(t *testing.T) {
+	lines, err := encode([]Entry{entryFor("<&>")})
+	require.NoError(t, err)
+	assert.Contains(t, string(lines), `"<&>"`)
+}
+
 func TestParallelAppendsAreGapless(t *testing.T) {
 	store := Store{t.TempDir()}
 	var writers sync.WaitGroup

@@ -17,6 +17,12 @@ import (
 
 const timelineRow = "%3s %-8s %-17s %-10s %s %10s %5s  %s"
 
+// An earlier release stored warnings of any number and size.
+const (
+	shownWarnings, shownCharacters = 40, 2 << 10
+	seeWhole                       = " (see `lifeloop receipt show`)"
+)
+
 // A Timeline prints receipts one to a row, under a heading for each session.
 type Timeline struct {
 	Out io.Writer
@@ -51,8 +57,16 @@ func (t *Timeline) Print(entry *ledger.Entry) error {
 		paintStatus(colours, receipt.Status), size(entry), duration(entry.LatencyUS), contextBar(receipt.TelemetrySummary))
 	write(strings.TrimRight(row, " ") + "\n")
 	if receipt.Status != contract.StatusDelivered && receipt.Status != contract.StatusObserved || len(receipt.PayloadReceipts) == 0 {
-		for _, warning := range receipt.Warnings {
-			write(screen.Wrap("    └ ", warning.Message))
+		hidden := max(0, len(receipt.Warnings)-shownWarnings)
+		if hidden > 0 {
+			write("    └ … " + screen.Count(hidden, "earlier warning") + seeWhole + "\n")
+		}
+		for _, warning := range receipt.Warnings[hidden:] {
+			message := fmt.Sprintf("%.*s", shownCharacters, warning.Message)
+			if len(message) < len(warning.Message) {
+				message += "…" + seeWhole
+			}
+			write(screen.Wrap("    └ ", message))
 		}
 	}
 	return out.Flush()

@@ -94,6 +94,7 @@ func inAnswer(payload contract.PayloadReceipt) bool {
 func BoundWarnings(receipt *contract.LifecycleReceipt) {
 	receipt.Warnings = slices.Clone(receipt.Warnings[max(0, len(receipt.Warnings)-maxWarnings):])
 	for i := range receipt.Warnings {
-		receipt.Warnings[i].Message = Cut(receipt.Warnings[i].Message, maxWarningBytes)
+		warning := &receipt.Warnings[i]
+		warning.Code, warning.Message = Cut(warning.Code, maxWarningBytes), Cut(warning.Message, maxWarningBytes)
 	}
 }
