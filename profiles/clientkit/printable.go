@@ -1,7 +1,6 @@
 package clientkit
 
 import (
-	"errors"
 	"strconv"
 	"strings"
 	"unicode"
@@ -36,7 +35,7 @@ func unprintable(r rune) bool {
 
 // PrintableLine is [Printable] for a path or a name: it escapes line ends and tabs too.
 func PrintableLine(text string) string {
-	return strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(Printable(text))
+	return strings.ReplaceAll(strings.ReplaceAll(Printable(text), "\n", `\n`), "\t", `\t`)
 }
 
 // PrintableJSON is [Printable] for encoded JSON, whose value it keeps.
@@ -44,27 +43,42 @@ func PrintableJSON(text string) string {
 	return Printable(strings.ReplaceAll(text, "\x7f", `\u007f`)) // JSON has no \x
 }
 
-// PrintableError words an error as [PrintableLine] would, but with a line for
-// each of those that [errors.Join] joined. So no path in it can start a line.
+// PrintableError words an error as [PrintableLine] would, so that no path in it can
+// start a line. It keeps the layout between the errors that it wraps, as of
+// [errors.Join], and the break in a wrapping such as "heading:\n%w".
 func PrintableError(err error) string {
-	text := err.Error()
-	for cause := err; cause != nil; cause = errors.Unwrap(cause) {
-		joined, ok := cause.(interface{ Unwrap() []error })
-		if !ok {
+	var causes []error
+	switch err := err.(type) { //nolint:errorlint // it takes one step down the tree
+	case interface{ Unwrap() []error }:
+		causes = err.Unwrap()
+	case interface{ Unwrap() error }:
+		causes = append(causes, err.Unwrap())
+	}
+	var out strings.Builder
+	rest := err.Error()
+	for _, cause := range causes {
+		if cause == nil {
 			continue
 		}
-		head, ends := strings.CutSuffix(text, errors.Join(joined.Unwrap()...).Error())
-		if !ends {
-			break
+		before, after, found := strings.Cut(rest, cause.Error())
+		if !found {
+			continue
 		}
-		var lines []string
-		for _, part := range joined.Unwrap() {
-			lines = append(lines, PrintableError(part))
+		if heading, ok := strings.CutSuffix(before, ":\n"); ok && after == "" {
+			out.WriteString(PrintableLine(heading) + ":\n")
+		} else {
+			out.WriteString(printableGap(before))
 		}
-		if heading, ok := strings.CutSuffix(head, ":\n"); ok {
-			return PrintableLine(heading) + ":\n" + strings.Join(lines, "\n")
-		}
-		return PrintableLine(head) + strings.Join(lines, "\n")
+		out.WriteString(PrintableError(cause))
+		rest = after
+	}
+	return out.String() + printableGap(rest)
+}
+
+// printableGap escapes the text around a wrapped error, unless it is only layout.
+func printableGap(text string) string {
+	if strings.Trim(text, "\n\t") == "" {
+		return text
 	}
 	return PrintableLine(text)
 }

@@ -17,6 +17,12 @@ func TestOnlyAJoinedErrorStartsALine(t *testing.T) {
 	assert.Equal(t, `in e\nf:`+"\n"+`open a\nb\u202e`+"\n"+`c\u009b: d\nd`, clientkit.PrintableError(fmt.Errorf("in e\nf:\n%w", joined)))
 }
 
+func TestAJoinedErrorKeepsItsLinesWhereverItIsWrapped(t *testing.T) {
+	joined := errors.Join(errors.New("a\nb"), errors.New("c"))
+	assert.Equal(t, `a\nb`+"\nc; try again", clientkit.PrintableError(fmt.Errorf("%w; try again", joined)))
+	assert.Equal(t, `bad: a\nb`+"\nc", clientkit.PrintableError(fmt.Errorf("%w: %w", errors.New("bad"), joined)))
+}
+
 func TestPrintableJSONKeepsTheValue(t *testing.T) {
 	data, err := json.Marshal("\\\x7f\u009b\u202e\x1b")
 	require.NoError(t, err)

@@ -18,12 +18,14 @@ const Width = 80
 
 // Line escapes every control character, so that text from a client or a
 // harness stays on one line and cannot drive the terminal.
-func Line(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(Text(text), "\n", `\n`), "\t", `\t`)
-}
+func Line(text string) string { return clientkit.PrintableLine(text) }
 
 // Text is like [Line], but keeps line breaks and tabs.
 func Text(text string) string { return clientkit.Printable(text) }
+
+// Error escapes an error's message as [Line] does. Only the breaks between joined
+// errors and within [Lines] stay.
+func Error(err error) string { return clientkit.PrintableError(err) }
 
 // Wrap escapes text and breaks it between words. The first line starts with
 // prefix, and later ones line up under it. The result ends with a newline.

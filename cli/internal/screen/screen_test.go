@@ -19,6 +19,8 @@ func TestErrorKeepsOnlyTheBreaksThatAreMeant(t *testing.T) {
 	assert.Equal(t, want, Error(cause))
 	joined := fmt.Errorf("in %s: %w", "c\nd", errors.Join(cause, Lines("Try:\n\tthis\x1b")))
 	assert.Equal(t, `in c\nd: `+want+"\nTry:\n\tthis\\x1b", Error(joined))
+	const suggestion = "unknown\n\nDid you mean this?\n\tdoctor\n"
+	assert.Equal(t, suggestion, Error(Lines(suggestion)))
 }
 
 func TestJSONEscapesWhatATerminalObeys(t *testing.T) {
@@ -32,7 +34,7 @@ func TestJSONEscapesWhatATerminalObeys(t *testing.T) {
 
 	out.Reset()
 	require.NoError(t, JSON(&out).Encode(json.RawMessage("\"\x9b\"")))
-	assert.Equal(t, `"\ufffd"`+"\n", out.String())
+	assert.Equal(t, "\"\ufffd\"\n", out.String())
 }
 
 func TestProgressStaysOutOfTheWay(t *testing.T) {
