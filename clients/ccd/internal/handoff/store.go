@@ -170,7 +170,7 @@ func (s *Store) Clear() (keptAs string, err error) {
 	s.sweep()
 	if _, err := s.Load(); errors.Is(err, ErrDamaged) {
 		keptAs = fmt.Sprintf("%s.damaged-%d", s.path(), time.Now().UnixNano())
-		return keptAs, os.Rename(s.path(), keptAs)
+		return keptAs, clientkit.Rename(s.path(), keptAs)
 	} else if err != nil {
 		return "", err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/packet"
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/worktree"
 	"github.com/lifeloop-dev/lifeloop/contract"
+	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 // An observer completes one request with what is really there. It works in a
@@ -90,7 +91,7 @@ func (o *observer) readPacket(ctx context.Context, op *machine.Op) (err error) {
 	if err := o.prepareAttachments(); err != nil {
 		return err
 	}
-	return os.Rename(o.view.Objects(), filepath.Join(o.attachments, baselineObjects))
+	return clientkit.Rename(o.view.Objects(), filepath.Join(o.attachments, baselineObjects))
 }
 
 const baselineObjects = "objects"

@@ -38,7 +38,7 @@ func (g *Gateway) Patterns(dir string, typed, files []string) (packet.Boundary, 
 		if strings.TrimSpace(pattern) == "" {
 			return nil, fmt.Errorf("%q names no path", text)
 		}
-		if err := slip(text, dir, g.Root); err != nil {
+		if err := slip(text, files, dir, g.Root); err != nil {
 			return nil, err
 		}
 		if strings.ContainsAny(pattern, "*?") && !strings.Contains(pattern, "/") {
@@ -66,25 +66,33 @@ func (g *Gateway) Patterns(dir string, typed, files []string) (packet.Boundary, 
 
 // written checks the patterns of a packet's file against the work tree.
 func (g *Gateway) written(ctx context.Context, patterns packet.Boundary) (packet.Boundary, error) {
+	odd := func(pattern string) bool { return packet.Slip(pattern) != nil || strings.Contains(pattern, "[") }
+	if !slices.ContainsFunc(patterns, odd) {
+		return patterns, patterns.CheckRoom()
+	}
+	files, err := g.Files(ctx)
+	if err != nil {
+		return nil, err
+	}
 	for _, pattern := range patterns {
-		if err := slip(pattern, g.Root); err != nil {
+		if err := slip(pattern, files, g.Root); err != nil {
 			return nil, err
 		}
 	}
-	if err := patterns.CheckRoom(); err != nil || !strings.Contains(patterns.String(), "[") {
-		return patterns, err
-	}
-	files, err := g.Files(ctx)
-	return patterns.Literal(files), err
+	return patterns.Literal(files), patterns.CheckRoom()
 }
 
-// slip lets an odd pattern pass if it finds something in one of the folders.
-func slip(pattern string, dirs ...string) error {
+// slip lets an odd pattern pass if it finds something in one of the folders, or is
+// a glob that matches one of the files at any depth.
+func slip(pattern string, files []string, dirs ...string) error {
 	err := packet.Slip(pattern)
 	if err == nil {
 		return nil
 	}
 	name := path.Clean(strings.TrimPrefix(pattern, "!"))
+	if strings.ContainsAny(name, "*?") && (packet.Boundary{"**/" + name}).CoversAny(files) {
+		return nil
+	}
 	for _, dir := range dirs {
 		found, _ := fs.Glob(os.DirFS(dir), name) // a bad pattern finds nothing
 		if _, missing := os.Lstat(name); len(found) > 0 || filepath.IsAbs(name) && missing == nil {

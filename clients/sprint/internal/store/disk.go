@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
@@ -24,8 +25,9 @@ type disk interface {
 	writeAt(name string, offset int64, data []byte, durable bool) error
 	// replace swaps a file's contents atomically.
 	replace(name string, data []byte) error
-	// adopt copies the files under an outside folder into the named one. They
-	// are named by content, so those already there are left alone.
+	// adopt copies the files under an outside folder into the named one. Most
+	// are named by content, so those already there are left alone. The notes on a
+	// baseline are not, and replace those of a freeze that failed.
 	adopt(from, name string) error
 }
 
@@ -95,7 +97,8 @@ func (f folder) replace(name string, data []byte) error {
 func (f folder) adopt(from, name string) error {
 	return fs.WalkDir(os.DirFS(from), ".", func(file string, entry fs.DirEntry, err error) error {
 		target := filepath.Join(name, file)
-		if err != nil || entry.IsDir() || f.exists(target) {
+		isNote := strings.HasPrefix(file, "objects/info/")
+		if err != nil || entry.IsDir() || !isNote && f.exists(target) {
 			return err
 		}
 		return copyFile(filepath.Join(from, file), f.path(target))
@@ -121,5 +124,5 @@ func copyFile(from, to string) error {
 		os.Remove(part.Name())
 		return err
 	}
-	return os.Rename(part.Name(), to)
+	return clientkit.Rename(part.Name(), to)
 }

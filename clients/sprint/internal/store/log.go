@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"os"
 	"path"
 	"path/filepath"
 	"time"
 
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/machine"
+	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 // A Record is one line of a log.
@@ -104,5 +104,5 @@ func (s *Store) SetAside() (string, error) {
 		return "", err
 	}
 	keptAs := fmt.Sprintf("%s.damaged-%d", s.dir, time.Now().UnixNano())
-	return keptAs, os.Rename(s.dir, keptAs)
+	return keptAs, clientkit.Rename(s.dir, keptAs)
 }

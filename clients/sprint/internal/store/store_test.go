@@ -33,6 +33,18 @@ func message(text string) machine.Op {
 	return machine.Op{Kind: machine.InboxAdd, Actor: machine.Actor{Role: machine.Root, Name: "root"}, Text: text}
 }
 
+func TestABaselinesNotesReplaceThoseOfAFailedFreeze(t *testing.T) {
+	const note = "objects/info/ignored"
+	disk, from := folder(t.TempDir()), t.TempDir()
+	for _, rules := range []string{"old", "new"} {
+		require.NoError(t, folder(from).writeAt(note, 0, []byte(rules), false))
+		require.NoError(t, disk.adopt(from, sprintDir(1)))
+	}
+	kept, err := disk.read(sprintDir(1)+"/"+note, 0)
+	require.NoError(t, err)
+	assert.Equal(t, "new", string(kept))
+}
+
 func TestStoredSampleOpensWhole(t *testing.T) {
 	s := sample(t)
 	state, err := s.State()
