@@ -11,7 +11,8 @@ import (
 // The parser holds a whole file at hundreds of bytes for each item, and compares
 // each key of a mapping with every other.
 const (
-	maxYAMLBytes = 256 << 10
+	maxYAMLBytes = 512 << 10
+	maxYAMLText  = 256 << 10 // in keys and values; most of a real file is comments
 	maxYAMLLines = 20_000
 	maxYAMLItems = 3_000
 	maxYAMLKeys  = 1_000
@@ -75,8 +76,8 @@ func (t *yamlTally) add(node *yaml.Node, depth int) error {
 	switch t.nodes, t.bytes = t.nodes+1, t.bytes+len(node.Value); {
 	case t.nodes > 2*maxYAMLItems+1: // an item can be a key and a value
 		return overLimit(expanded, maxYAMLItems, "items")
-	case t.bytes > maxYAMLBytes:
-		return overLimit(expanded, maxYAMLBytes>>10, "KiB")
+	case t.bytes > maxYAMLText:
+		return overLimit(expanded, maxYAMLText>>10, "KiB of keys and values")
 	case depth > maxYAMLDepth:
 		return overLimit(fmt.Sprintf("line %d is", node.Line), maxYAMLDepth, "levels")
 	case node.Alias != nil:

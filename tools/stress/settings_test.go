@@ -67,7 +67,7 @@ var costlyFiles = []costlyFile{
 	{"openclaw", "open comments", func() string { return `{` + fill(250<<10, `/* "" `) }, "not JSON"},
 	{"openclaw", "open texts", func() string { return `{'` + fill(250<<10, `\'""`) }, "not JSON"},
 
-	{"hermes", "zeros", func() string { return "x: [" + fill(large, "0,") + "0]\n" }, "256 KiB"},
+	{"hermes", "zeros", func() string { return "x: [" + fill(large, "0,") + "0]\n" }, "512 KiB"},
 	{"hermes", "items", func() string { return "x: [" + fill(250<<10, "0,") + "0]\n" }, "3000 items"},
 	{"hermes", "lines", func() string { return fill(250<<10, "\n") }, "20000 lines"},
 	{"hermes", "depth", func() string { return "x: " + nested(2_900) + "\n" }, "100 levels"},
@@ -80,6 +80,9 @@ var costlyFiles = []costlyFile{
 		}
 		return text
 	}, "aliases"},
+	{"hermes", "most comments", func() string {
+		return strings.ReplaceAll(times(900, "key#: 0\n"+times(8, "; "+fill(60, "a")+"\n")), ";", "#")
+	}, ""},
 	{"hermes", "most items", func() string {
 		keys := times(980, "  key#: "+fill(68, "a")+"\n\n")
 		return times(3, "a#:\n"+keys)
