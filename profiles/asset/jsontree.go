@@ -15,7 +15,7 @@ import (
 // top-level key that an edit is about, and that value has limits.
 const (
 	maxTreeBytes  = 1 << 20
-	maxTreeValues = 15_000
+	maxTreeValues = 10_000
 	maxTreeDepth  = 1_000
 )
 

@@ -37,11 +37,13 @@ func itemsOf(container *hujson.Value) []item {
 	var items []item
 	switch c := container.Value.(type) {
 	case *hujson.Object:
+		items = slices.Grow(items, len(c.Members))
 		for i := range c.Members {
 			name := c.Members[i].Name
 			items = append(items, item{true, string(name.Value.(hujson.Literal)), name.StartOffset, string(name.BeforeExtra), &c.Members[i].Value})
 		}
 	case *hujson.Array:
+		items = slices.Grow(items, len(c.Elements))
 		for i, element := range c.Elements {
 			items = append(items, item{start: element.StartOffset, before: string(element.BeforeExtra), value: &c.Elements[i]})
 		}

@@ -54,11 +54,11 @@ var costlyFiles = []costlyFile{
 	{"gemini", "comments", func() string { return `{"x":[` + fill(large, "{},/**/") + `0]}` }, ""},
 	{"gemini", "most keys", func() string { return `{` + times(49_000, `"#":0,`) + `"x":0}` }, ""},
 	{"claude", "most depth", func() string { return `{"x":` + nested(9_999) + `,"hooks":{"x":` + nested(990) + `}}` }, ""},
-	{"claude copilot", "most hooks", func() string { return `{"hooks":{` + times(7_000, `"#":[],`) + `"x":[]}}` }, ""},
+	{"claude copilot", "most hooks", func() string { return `{"hooks":{` + times(4_800, `"hook number #":[],`) + `"x":[]}}` }, ""},
 	{"claude codex", "most entries", func() string {
-		return `{"hooks":{"Stop":[{"hooks":[` + times(2_900, `{"type":"command","command":"a#"},`) + `{"type":"prompt"}]}]}}`
+		return `{"hooks":{"Stop":[{"hooks":[` + times(1_900, `{"type":"command","command":"a#"},`) + `{"type":"prompt"}]}]}}`
 	}, ""},
-	{"claude", "zeros for hooks", func() string { return `{"hooks":{"Stop":[` + fill(large, "0,") + `0]}}` }, "15000 keys and values"},
+	{"claude", "zeros for hooks", func() string { return `{"hooks":{"Stop":[` + fill(large, "0,") + `0]}}` }, "10000 keys and values"},
 	{"claude", "depth", func() string { return `{"x":` + nested(large/2) + `}` }, "10000 levels"},
 
 	{"openclaw", "zeros", func() string { return `{x:[` + fill(large, "0,") + `0]}` }, "256 KiB"},
