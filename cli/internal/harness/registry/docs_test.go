@@ -42,21 +42,39 @@ func TestSupportTableIsCurrent(t *testing.T) {
 	wire, adapters := newestAdapters(t)
 	for i, adapter := range adapters {
 		m, limit := &adapter.Manifest, hosts[i].Adapter().Limit
-		proved := "no run"
-		if versions := evidence.Versions(m.AdapterID); len(versions) > 0 {
-			proved = versions[len(versions)-1]
-		}
-		atPrompt := m.Placement[contract.ManifestPreFrameTrailing].Support
-		if atPrompt == contract.SupportUnavailable {
-			atPrompt = m.Placement[contract.ManifestPreFrameLeading].Support
-		}
-		table += row(fmt.Sprintf("[%s](harnesses/%s.md)", m.DisplayName, m.AdapterID), code(m.AdapterID), proved,
-			works(m.Placement[contract.ManifestPreSession].Support, atPrompt),
+		table += row(fmt.Sprintf("[%s](harnesses/%s.md)", m.DisplayName, m.AdapterID), code(m.AdapterID), provedOn(m), takesContext(m),
 			works(support(m, "context.compacted")), works(m.ContextPressure.Support), works(support(m, "session.ended")),
 			works(support(m, "tool.calling"), support(m, "tool.called"), m.Placement[contract.ManifestToolResult].Support),
 			works(support(m, "attention.needed")), directives(wire, m), fmt.Sprintf("%d %s", limit.Max, limit.Unit))
 	}
-	assertGenerated(t, "harnesses.md", table)
+	assertGenerated(t, "docs/harnesses.md", table)
+}
+
+func TestFrontPageTableIsCurrent(t *testing.T) {
+	table := row("Harness", "`--host`", "Tested version", "Add context", "Deny a tool call", "Continue a turn") + strings.Repeat("|---", 6) + "|\n"
+	_, adapters := newestAdapters(t)
+	for _, adapter := range adapters {
+		m := &adapter.Manifest
+		table += row(fmt.Sprintf("[%s](docs/harnesses/%s.md)", m.DisplayName, m.AdapterID), code(m.AdapterID), provedOn(m), takesContext(m),
+			works(support(m, "directives.deny")), works(support(m, "directives.continue")))
+	}
+	assertGenerated(t, "README.md", table)
+}
+
+func provedOn(m *contract.AdapterManifest) string {
+	if versions := evidence.Versions(m.AdapterID); len(versions) > 0 {
+		return versions[len(versions)-1]
+	}
+	return "no run"
+}
+
+// takesContext sums up delivery at a session's start and at a prompt.
+func takesContext(m *contract.AdapterManifest) string {
+	atPrompt := m.Placement[contract.ManifestPreFrameTrailing].Support
+	if atPrompt == contract.SupportUnavailable {
+		atPrompt = m.Placement[contract.ManifestPreFrameLeading].Support
+	}
+	return works(m.Placement[contract.ManifestPreSession].Support, atPrompt)
 }
 
 func TestEachPageIsCurrent(t *testing.T) {
@@ -65,7 +83,7 @@ func TestEachPageIsCurrent(t *testing.T) {
 		m := &adapter.Manifest
 		section := fmt.Sprintf("## Support\n\nThe manifest is %s. Recorded versions: %s. [Harnesses](../harnesses.md#claims) explains the terms.\n\n",
 			code(adapter.Conformance), listed(evidence.Versions(m.AdapterID)))
-		assertGenerated(t, filepath.Join("harnesses", m.AdapterID+".md"), section+claimTable(wire, m)+degradations(m))
+		assertGenerated(t, filepath.Join("docs", "harnesses", m.AdapterID+".md"), section+claimTable(wire, m)+degradations(m))
 	}
 }
 
@@ -73,7 +91,7 @@ func TestEachPageIsCurrent(t *testing.T) {
 // none gets that part at its end.
 func assertGenerated(t *testing.T, name, generated string) {
 	t.Helper()
-	path := filepath.Join(repo, "docs", name)
+	path := filepath.Join(repo, name)
 	page, err := os.ReadFile(path)
 	require.NoError(t, err)
 	before, rest, _ := strings.Cut(string(page), beginGenerated)
