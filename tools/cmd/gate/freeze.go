@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"log"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
@@ -39,7 +41,7 @@ func (a *app) freeze(ctx context.Context, options freeze.Options) (report, error
 		return report{}, err
 	}
 	defer gate.Close()
-	outcome, err := gate.Run(ctx, options)
+	outcome, err := runFreeze(ctx, gate, options)
 	if err != nil && ctx.Err() == nil {
 		return report{}, misuse{err}
 	}
@@ -56,4 +58,15 @@ func (a *app) freeze(ctx context.Context, options freeze.Options) (report, error
 	}
 	r.Note = strings.Join(bumps, ", ")
 	return r, err
+}
+
+func runFreeze(ctx context.Context, gate *freeze.Gate, options freeze.Options) (freeze.Report, error) {
+	log.Print("building and comparing the modules")
+	outcome, err := gate.Run(ctx, options)
+	command := "gate freeze"
+	if options.Base != "" {
+		command += " --base " + shellquote.Join(options.Base)
+	}
+	check.Direct(outcome.Results, command)
+	return outcome, err
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"os"
 	"os/signal"
 
@@ -39,6 +40,7 @@ func main() { os.Exit(run()) }
 func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
+	log.SetFlags(log.Ltime)
 	app, parsed := &app{}, false
 	root := &cobra.Command{
 		Use:   "gate",

@@ -53,7 +53,7 @@ func makePlan(ctx context.Context, gate *freeze.Gate, chosen map[string]string) 
 			}
 		}
 	}
-	outcome, err := gate.Run(ctx, freeze.Options{Bumping: true})
+	outcome, err := runFreeze(ctx, gate, freeze.Options{Bumping: true})
 	if err != nil {
 		return plan{}, err
 	}

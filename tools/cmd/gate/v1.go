@@ -1,6 +1,9 @@
 package main
 
 import (
+	"context"
+	"log"
+
 	"github.com/spf13/cobra"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
@@ -14,11 +17,17 @@ func newV1Command(app *app) *cobra.Command {
 		Example:   "  gate v1\n  gate v1 parity",
 		ValidArgs: readiness.Names(),
 		RunE: func(cmd *cobra.Command, gates []string) error {
-			results, err := readiness.Run(cmd.Context(), app.repo, gates...)
+			results, err := app.ready(cmd.Context(), gates...)
 			if err != nil {
 				return misuse{err}
 			}
 			return app.report(report{Status: check.Overall(results), Results: results})
 		},
 	}
+}
+
+func (a *app) ready(ctx context.Context, gates ...string) ([]check.Result, error) {
+	log.Print("building the programs for the v1 gates")
+	results, err := readiness.Run(ctx, a.repo, gates...)
+	return check.Direct(results, "gate v1"), err
 }

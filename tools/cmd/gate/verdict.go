@@ -11,7 +11,6 @@ import (
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/freeze"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/readiness"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/verdict"
 )
 
@@ -103,7 +102,7 @@ func (a *app) reach(ctx context.Context) (*verdict.Verdict, error) {
 		if err != nil {
 			return nil, err
 		}
-		ready, err := readiness.Run(ctx, a.repo)
+		ready, err := a.ready(ctx)
 		return append(frozen.Results, ready...), err
 	})
 }

@@ -1,7 +1,11 @@
 // Package check is what every gate reports: results, and how they are printed.
 package check
 
-import "slices"
+import (
+	"cmp"
+	"log"
+	"slices"
+)
 
 // A Status is the outcome of a check.
 type Status string
@@ -31,20 +35,35 @@ type Finding struct {
 	Subject string `json:"subject"`
 	Problem string `json:"problem"`
 	Remedy  string `json:"remedy"`
+	// Next is the command to run next. [Direct] gives one to each finding.
+	Next string `json:"next,omitempty"`
 }
 
 // Judge returns the result of a check that ran: red if it found anything, else
-// inconclusive if err cut it short, else green.
+// inconclusive if err cut it short, else green. It logs the outcome, which is
+// how a long run shows its progress.
 func Judge(gate, name, detail string, findings []Finding, err error) Result {
 	result := Result{Gate: gate, Check: name, Status: Green, Detail: detail, Findings: findings}
 	if err != nil {
 		result.Status = Inconclusive
-		result.Findings = append(slices.Clip(findings), Finding{name, "could not be checked: " + err.Error(), "mend the cause and run the gate again"})
+		result.Findings = append(slices.Clip(findings), Finding{Subject: name, Problem: "could not be checked: " + err.Error(), Remedy: "mend the cause"})
 	}
 	if len(findings) > 0 {
 		result.Status = Red
 	}
+	log.Printf("%s %s: %s", result.Status, gate, name)
 	return result
+}
+
+// Direct points each finding that names no next command at the one that checks
+// it again: command, and then its gate.
+func Direct(results []Result, command string) []Result {
+	for _, r := range results {
+		for i, f := range r.Findings {
+			r.Findings[i].Next = cmp.Or(f.Next, command+" "+r.Gate)
+		}
+	}
+	return results
 }
 
 // Overall returns Red if any result is, else Inconclusive if any is or there

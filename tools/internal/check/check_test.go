@@ -2,6 +2,7 @@ package check
 
 import (
 	"io"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -18,4 +19,11 @@ func TestNothingUncheckedIsGreen(t *testing.T) {
 	assert.Equal(t, Red, Overall([]Result{green, unchecked, red}))
 	assert.Equal(t, Green, Overall([]Result{unreleased, green}))
 	assert.Equal(t, Unreleased, Overall([]Result{unreleased}))
+}
+
+func TestEachFindingNamesACommand(t *testing.T) {
+	result := Judge("cli", "c", "", []Finding{{Subject: "a", Next: "make tidy"}, {Subject: "b"}}, nil)
+	var text strings.Builder
+	PrintFindings(&text, Direct([]Result{result}, "gate freeze"))
+	assert.Regexp(t, `(?s)a:.*Next: make tidy\n.*b:.*Next: gate freeze cli\n`, text.String())
 }

@@ -41,8 +41,8 @@ func PrintFindings(w io.Writer, results []Result) {
 				lines = append(lines[:maxLinesShown], "...")
 			}
 			fmt.Fprintf(w, "  %s: %s\n", f.Subject, strings.Join(lines, "\n      "))
-			if i == len(shown)-1 || shown[i+1].Remedy != f.Remedy {
-				fmt.Fprintf(w, "    Remedy: %s.\n", f.Remedy)
+			if i == len(shown)-1 || shown[i+1].Remedy != f.Remedy || shown[i+1].Next != f.Next {
+				fmt.Fprintf(w, "    Remedy: %s.\n    Next: %s\n", f.Remedy, f.Next)
 			}
 		}
 		if more := len(r.Findings) - len(shown); more > 0 {

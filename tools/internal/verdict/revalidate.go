@@ -1,7 +1,6 @@
 package verdict
 
 import (
-	"errors"
 	"maps"
 	"slices"
 
@@ -28,7 +27,8 @@ func (v *Verdict) Revalidate(now []check.Result) (check.Status, []check.Result) 
 	for _, was := range v.Results {
 		ran := slices.ContainsFunc(now, func(r check.Result) bool { return r.Gate == was.Gate && r.Check == was.Check })
 		if was.Status == check.Green && !ran {
-			now = append(now, check.Judge(was.Gate, was.Check, "", nil, errors.New("it did not run this time")))
+			gone := check.Finding{Subject: was.Check, Problem: "did not run this time", Remedy: "restore the check, or save a verdict without it", Next: "gate verdict"}
+			now = append(now, check.Result{Gate: was.Gate, Check: was.Check, Status: check.Inconclusive, Findings: []check.Finding{gone}})
 		}
 	}
 	switch check.Overall(now) {
