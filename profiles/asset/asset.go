@@ -104,6 +104,9 @@ func (l Layout) Entries(file []byte) ([]Entry, error) {
 	return editor.entries(text)
 }
 
+// maxOwned bounds the steps of a merge, each of which reads the file again.
+const maxOwned = 100
+
 // Merge returns the file with want, which has at most one entry for each hook,
 // in place of the entries whose commands owns accepts. With no want it removes
 // them. A nil file, given or returned, is one that does not exist.
@@ -120,6 +123,9 @@ func (l Layout) Merge(file []byte, want []Entry, owns func(command string) bool)
 		found = slices.DeleteFunc(found, func(old Entry) bool {
 			return !owns(old.Command) && !slices.ContainsFunc(want, func(e Entry) bool { return e.Command == old.Command })
 		})
+		if len(found) > maxOwned {
+			return nil, fmt.Errorf("it is over the limit of %d entries for one profile; delete the copies", maxOwned)
+		}
 		// Adding first keeps a file from falling empty on the way.
 		for _, entry := range want {
 			if i := slices.IndexFunc(found, entry.canReplace); i < 0 {

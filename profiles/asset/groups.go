@@ -48,10 +48,11 @@ func (e jsonEditor) entries(text []byte) ([]Entry, error) {
 			continue
 		}
 		for g, group := range itemsOf(hook.value) {
+			matcher := stringAt(group.value, "matcher")
 			for i, handler := range itemsOf(member(group.value, "hooks")) {
 				if command := literal(handler.value, "command"); command.Kind() == '"' {
 					entry := Entry{Hook: hook.key, Command: command.String(), Group: g, Index: i}
-					entry.Name, entry.Matcher = stringAt(handler.value, "name"), stringAt(group.value, "matcher")
+					entry.Name, entry.Matcher = stringAt(handler.value, "name"), matcher
 					entry.Shell = stringAt(handler.value, "shell")
 					if e.WindowsKey != "" {
 						entry.WindowsCommand = stringAt(handler.value, e.WindowsKey)

@@ -51,6 +51,14 @@ var costlyFiles = []costlyFile{
 	{"claude codex", "one text", func() string { return `{"description":"` + fill(large, "ab ") + `"}` }, ""},
 	{"claude qwen", "keys", func() string { return `{` + fill(large, `"#":0,`) + `"x":0}` }, ""},
 	{"claude", "variables", func() string { return `{"env":{` + fill(large, `"#":0,`) + `"x":0}}` }, ""},
+	{"claude", "lines", func() string { return `{"x":[` + fill(large, "0,\n") + "0]\n}" }, ""},
+	{"claude", "quotes", func() string { return `{"x":"` + fill(large, `'\"`) + `"}` }, ""},
+	{"claude", "one matcher", func() string {
+		return `{"hooks":{"Stop":[{"matcher":"` + fill(500<<10, "a") + `","hooks":[` + times(3_000, `{"command":"a"},`) + `{}]}]}}`
+	}, ""},
+	{"claude", "copies", func() string {
+		return `{"hooks":{"Stop":[{"hooks":[` + times(3_000, `{"command":"lifeloop hook --host claude --profile quiet.json"},`) + `{}]}]}}`
+	}, "100 entries"},
 	{"gemini", "comments", func() string { return `{"x":[` + fill(large, "{},/**/") + `0]}` }, ""},
 	{"gemini", "most keys", func() string { return `{` + times(49_000, `"#":0,`) + `"x":0}` }, ""},
 	{"claude", "most depth", func() string { return `{"x":` + nested(9_999) + `,"hooks":{"x":` + nested(990) + `}}` }, ""},
@@ -139,6 +147,10 @@ func TestSettingsCostLittleOrAreRefused(t *testing.T) {
 					return
 				}
 				require.Contains(t, checked.Stdout, "would change", checked.Stderr)
+				for _, flags := range []string{"", "--diff", "--script", "--script --shell=powershell"} {
+					out := p.capped(len(text), p.preview(host, strings.Fields("--scope=user "+flags)...))
+					assert.Zero(t, out.Exit, out.Stderr)
+				}
 				p.apply(p.preview(host, "--scope=user", "--script"))
 				assert.Contains(t, p.capped(len(text), p.command("lifeloop", "doctor", "--host", host)).Stdout, "quiet")
 				p.apply(p.preview(host, "--scope=user", "--remove", "--script"))

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"os"
@@ -188,30 +189,33 @@ func currentPlace() (harness.Place, error) {
 }
 
 func (f *previewFlags) print(cmd *cobra.Command, place harness.Place, plan *preview.Plan) error {
-	out := cmd.OutOrStdout()
-	var err error
+	stdout := cmd.OutOrStdout()
+	out := bufio.NewWriter(stdout)
 	switch {
 	case f.check:
 		for _, file := range plan.Files {
-			fmt.Fprintf(out, "%s would change\n", screen.Line(file.Label()))
+			fmt.Fprintf(stdout, "%s would change\n", screen.Line(file.Label()))
 		}
 		if len(plan.Files) > 0 {
 			return errReported
 		}
 		return nil
 	case f.script && place.PowerShell:
-		_, err = fmt.Fprint(out, plan.PowerShell())
+		plan.WritePowerShell(out)
 	case f.script:
-		_, err = fmt.Fprint(out, plan.Script())
+		plan.WriteScript(out)
 	case f.diff && len(plan.Files) == 0:
 		fmt.Fprintln(cmd.ErrOrStderr(), "Nothing to change.")
-	case f.diff && screen.IsTerminal(out):
-		_, err = fmt.Fprint(out, paintDiff(screen.PaletteFor(out), plan.Diff()))
+	case f.diff && screen.IsTerminal(stdout):
+		var diff strings.Builder
+		plan.WriteDiff(&diff)
+		fmt.Fprint(out, paintDiff(screen.PaletteFor(stdout), diff.String()))
 	case f.diff:
-		_, err = fmt.Fprint(out, plan.Diff())
+		plan.WriteDiff(out)
 	default:
-		err = printJSON(cmd, plan.Assets())
+		plan.WriteAssets(out)
 	}
+	err := out.Flush() // it has kept the first error
 	for _, note := range plan.Notes {
 		fmt.Fprint(cmd.ErrOrStderr(), preview.Describe(note.Host+": ", preview.ForShell(place, note.Finding)))
 	}

@@ -1,14 +1,14 @@
 package preview
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/rogpeppe/go-internal/diff"
+	"unicode/utf8"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
@@ -23,12 +23,12 @@ type Asset struct {
 	RelativePath string `json:"relative_path"`
 	// Mode is the permission bits in octal.
 	Mode string `json:"mode"`
-	// Contents is nil for a file to delete.
+	// Contents is nil for a file to delete, and is otherwise filled in as it is written.
 	Contents *string `json:"contents"`
 }
 
-// Assets lists the files that change.
-func (p *Plan) Assets() []Asset {
+// WriteAssets lists the files that change, as JSON.
+func (p *Plan) WriteAssets(out *bufio.Writer) {
 	assets := []Asset{}
 	for _, file := range p.Files {
 		asset := Asset{RelativePath: file.relativePath(), Mode: fmt.Sprintf("%04o", file.mode())}
@@ -36,11 +36,43 @@ func (p *Plan) Assets() []Asset {
 			asset.Root = file.Place.Home
 		}
 		if file.New != nil {
-			asset.Contents = new(string(file.New))
+			asset.Contents = new("")
 		}
 		assets = append(assets, asset)
 	}
-	return assets
+	var list bytes.Buffer
+	encoder := screen.JSON(&list)
+	encoder.SetIndent("", "  ")
+	_ = encoder.Encode(assets) // it holds only strings
+
+	// No string holds this, since its quotes would be escaped.
+	const slot = `"contents": "`
+	rest := list.Bytes()
+	for _, file := range p.Files {
+		if file.New != nil {
+			at := bytes.Index(rest, []byte(slot)) + len(slot)
+			_, _ = out.Write(rest[:at])
+			writeJSONText(out, file.New)
+			rest = rest[at:]
+		}
+	}
+	_, _ = out.Write(rest)
+}
+
+// writeJSONText writes the inside of a JSON string, a piece at a time.
+func writeJSONText(out *bufio.Writer, text []byte) {
+	var quoted bytes.Buffer
+	encoder := screen.JSON(&quoted)
+	for len(text) > 0 {
+		end := min(pieceBytes, len(text))
+		for end < len(text) && !utf8.RuneStart(text[end]) {
+			end++
+		}
+		quoted.Reset()
+		_ = encoder.Encode(string(text[:end])) // a string always encodes
+		_, _ = out.Write(quoted.Bytes()[len(`"`) : quoted.Len()-len("\"\n")])
+		text = text[end:]
+	}
 }
 
 func (f File) relativePath() string {
@@ -78,23 +110,6 @@ func Label(place harness.Place, path string) string {
 		return "~/" + filepath.ToSlash(relative)
 	}
 	return path
-}
-
-// Diff returns the changes as a unified diff.
-func (p *Plan) Diff() string {
-	var out strings.Builder
-	for _, file := range p.Files {
-		name := func(contents []byte) string {
-			if contents == nil {
-				return "/dev/null"
-			}
-			return screen.Line(file.Label())
-		}
-		// The first line only repeats the names.
-		_, hunks, _ := bytes.Cut(diff.Diff(name(file.Old), file.Old, name(file.New), file.New), []byte("\n"))
-		out.Write(hunks)
-	}
-	return out.String()
 }
 
 // ForShell returns a finding with its command in the shell of a place.

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"bufio"
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
@@ -14,14 +15,16 @@ import (
 // FailedPowerShell is [FailedScript] for PowerShell, where an exit would close the user's shell.
 const FailedPowerShell = "throw 'The preview failed, so nothing was written.'\n"
 
-// PowerShell returns a script that does what [Plan.Script] does, in PowerShell
-// 5.1 and 7. It is one line, since iex runs each line of a pipe by itself, and
+// WritePowerShell writes a script that does what [Plan.WriteScript]'s does, in
+// PowerShell 5.1 and 7. It is one line, since iex runs each line of a pipe by itself, and
 // ASCII, since PowerShell decodes a pipe or a file by a code page.
-func (p *Plan) PowerShell() string {
+func (p *Plan) WritePowerShell(out *bufio.Writer) {
 	if len(p.Files) == 0 {
-		return say("Nothing to change.") + "\n"
+		fmt.Fprintln(out, say("Nothing to change."))
+		return
 	}
-	var check, stage, commit, clean strings.Builder
+	var check, commit, clean strings.Builder
+	var stage template
 	for _, file := range p.Files {
 		path, label := winshell.Quote(file.Path), screen.Line(file.Label())
 		changed := "[IO.File]::Exists(" + path + ")"
@@ -49,12 +52,15 @@ func (p *Plan) PowerShell() string {
 			fmt.Fprintf(&stage, "[IO.File]::Copy(%s, %s, $true); ", target, temp)
 			fmt.Fprintf(&commit, "[IO.File]::Replace(%s, %s, [NullString]::Value); ", temp, target)
 		}
-		fmt.Fprintf(&stage, "[IO.File]::WriteAllBytes(%s, [Convert]::FromBase64String('%s')); ", temp, base64.StdEncoding.EncodeToString(file.New))
+		fmt.Fprintf(&stage, "[IO.File]::WriteAllBytes(%s, [Convert]::FromBase64String('", temp)
+		stage.insert(file.New)
+		fmt.Fprint(&stage, "')); ")
 		commit.WriteString(say("Wrote "+label) + "; ")
 	}
 	// The block keeps the preference out of the user's session.
-	return "& { $ErrorActionPreference = 'Stop'; " + check.String() +
-		"try { " + stage.String() + commit.String() + "} finally { " + clean.String() + "} }\n"
+	fmt.Fprint(out, "& { $ErrorActionPreference = 'Stop'; "+check.String()+"try { ")
+	stage.render(out, func(piece []byte) []byte { return base64.StdEncoding.AppendEncode(nil, piece) })
+	fmt.Fprint(out, commit.String()+"} finally { "+clean.String()+"} }\n")
 }
 
 // differs tests a file's contents. Get-FileHash is in a module, which PowerShell 5.1

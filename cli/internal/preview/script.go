@@ -1,11 +1,14 @@
 package preview
 
 import (
+	"bufio"
+	"bytes"
 	"fmt"
 	"hash/crc32"
 	"math/bits"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
@@ -15,14 +18,16 @@ import (
 // shell at the other end of the pipe fails too.
 const FailedScript = "exit 1\n"
 
-// Script returns a POSIX script that makes the changes. It is one group, which
+// WriteScript writes a POSIX script that makes the changes. It is one group, which
 // a shell reads whole before it runs any of it. It checks every file, then
 // writes each beside its target, and only then moves them into place.
-func (p *Plan) Script() string {
+func (p *Plan) WriteScript(out *bufio.Writer) {
 	if len(p.Files) == 0 {
-		return "{\necho 'Nothing to change.' >&2\n}\n"
+		fmt.Fprint(out, "{\necho 'Nothing to change.' >&2\n}\n")
+		return
 	}
-	var check, stage, commit strings.Builder
+	var check, commit strings.Builder
+	var stage template
 	var staged []string
 	for _, file := range p.Files {
 		path, label := quote(file.Path), screen.Line(file.Label())
@@ -48,15 +53,19 @@ func (p *Plan) Script() string {
 		} else {
 			fmt.Fprintf(&stage, "cp -p %s %s\n", quote(target), temp)
 		}
-		fmt.Fprintf(&stage, "printf %%s %s > %s\n", quote(string(file.New)), temp)
+		stage.WriteString("printf %s '")
+		stage.insert(file.New)
+		fmt.Fprintf(&stage, "' > %s\n", temp)
 		fmt.Fprintf(&commit, "mv -f %s %s\nsay %s\n", temp, quote(target), quote("Wrote "+label))
 	}
-	return `{
+	_, _ = out.WriteString(`{
 set -e
 say() { printf '%s\n' "$1" >&2; }
 changed() { say "$1 changed after the preview; preview again. Nothing was written."; exit 1; }
 clean() { rm -f ` + strings.Join(staged, " ") + `; }
-` + check.String() + "trap clean EXIT\n" + stage.String() + commit.String() + "}\n"
+` + check.String() + "trap clean EXIT\n")
+	stage.render(out, func(piece []byte) []byte { return bytes.ReplaceAll(piece, []byte("'"), []byte(`'\''`)) })
+	fmt.Fprint(out, commit.String()+"}\n")
 }
 
 // quote always uses single quotes, which keep a file's lines readable.
@@ -80,12 +89,16 @@ func follow(path string) string {
 // cksum is the sum that cksum prints, the only one that POSIX promises: CRC-32
 // over the data and its length, with the bits in the other order.
 func cksum(data []byte) uint32 {
-	var reversed []byte
-	for _, b := range data {
-		reversed = append(reversed, bits.Reverse8(b))
+	sum := ^uint32(0)
+	reversed := make([]byte, 0, pieceBytes)
+	for piece := range slices.Chunk(data, pieceBytes) {
+		for _, b := range piece {
+			reversed = append(reversed, bits.Reverse8(b))
+		}
+		sum, reversed = crc32.Update(sum, crc32.IEEETable, reversed), reversed[:0]
 	}
 	for size := len(data); size > 0; size >>= 8 {
 		reversed = append(reversed, bits.Reverse8(byte(size)))
 	}
-	return bits.Reverse32(crc32.Update(^uint32(0), crc32.IEEETable, reversed))
+	return bits.Reverse32(crc32.Update(sum, crc32.IEEETable, reversed))
 }
