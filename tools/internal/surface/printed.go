@@ -39,8 +39,8 @@ func diffPrinted(ctx context.Context, p Pair, printings []printing) (Diff, error
 	for _, printed := range printings {
 		was, earlier := readPrinted(printed.subject, printed.was)
 		words, found := readPrinted(printed.subject, printed.now)
-		// A profile is no wire document: its schema grows with what it can opt into.
-		if i := slices.IndexFunc(later, func(word string) bool { return words[word] && !was[word] }); i >= 0 && !strings.HasSuffix(printed.subject, " schema profile") {
+		// A profile is no wire document: it is how a client opts into a later version.
+		if i := slices.IndexFunc(later, func(word string) bool { return words[word] && !was[word] }); i >= 0 && !strings.HasSuffix(printed.subject, " profile") {
 			diff.Breaks = append(diff.Breaks, Change{printed.subject, fmt.Sprintf("now prints %q, of a later wire version", later[i]), printByRequest})
 		}
 		before, after = append(before, earlier...), append(after, found...)
