@@ -17,6 +17,7 @@ import (
 	"github.com/lifeloop-dev/lifeloop/tools/internal/release"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/repo"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/surface"
 )
 
 // Options say what to check.
@@ -25,10 +26,14 @@ type Options struct {
 	Base string
 	// Modules are folders. With none, all are checked.
 	Modules []string
+	// Check, if set, is the one surface to compare. The needs are then incomplete.
+	Check string
 	// Bumping lets a client need its siblings as they are, since a bump is about
 	// to pin those, and checks an unreleased module against itself.
 	Bumping bool
 }
+
+func (o Options) chooses(s surface.Surface) bool { return o.Check == "" || o.Check == s.Name }
 
 // A Report is the outcome for the modules that were checked.
 type Report struct {
@@ -36,6 +41,9 @@ type Report struct {
 	Needs   map[string]release.Need
 	// Behind says why, for each module that needs newer siblings than it pins.
 	Behind map[string]string
+	// Diffs holds, by module and then by surface, what has changed since the
+	// newest baseline. It includes the breaks that a tombstone excuses.
+	Diffs map[string]map[string]surface.Diff
 }
 
 // A Gate compares one working tree with its past.
@@ -106,6 +114,9 @@ func (g *Gate) Run(ctx context.Context, options Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
+	if options.Check != "" && !slices.ContainsFunc(modules, func(m string) bool { return slices.ContainsFunc(surface.Of(m), options.chooses) }) {
+		return Report{}, fmt.Errorf("--check: %s has no surface %q", strings.Join(modules, ", "), options.Check)
+	}
 	if options.Base != "" {
 		if options.Base, err = g.repo.Resolve(ctx, options.Base); err != nil {
 			return Report{}, fmt.Errorf("--base: %w", err)
@@ -118,10 +129,10 @@ func (g *Gate) Run(ctx context.Context, options Options) (Report, error) {
 		group.Go(func() { runs[i].run(ctx) })
 	}
 	group.Wait()
-	report := Report{Needs: map[string]release.Need{}, Behind: map[string]string{}}
+	report := Report{Needs: map[string]release.Need{}, Behind: map[string]string{}, Diffs: map[string]map[string]surface.Diff{}}
 	for _, run := range runs {
 		report.Results = append(report.Results, run.results...)
-		report.Needs[run.module] = run.need
+		report.Needs[run.module], report.Diffs[run.module] = run.need, run.diffs
 		if run.behind != "" {
 			report.Behind[run.module] = run.behind
 		}

@@ -26,6 +26,8 @@ type moduleRun struct {
 
 	results []check.Result
 	need    release.Need
+	// diffs holds each surface's changes since the newest baseline.
+	diffs map[string]surface.Diff
 	// changed is set if the module's files differ from its newest baseline's.
 	changed bool
 	// behind is why the module needs newer siblings than it pins, if it does.
@@ -76,11 +78,13 @@ func (m *moduleRun) run(ctx context.Context) {
 		m.judge("baseline", "", nil, err)
 	}
 	m.inSlot(func() {
-		m.checkVersions(ctx)
 		m.checkTombstones(ctx, baselines)
-		m.checkPins(ctx)
+		if m.options.Check == "" {
+			m.checkVersions(ctx)
+			m.checkPins(ctx)
+		}
 	})
-	m.retired = map[string]bool{}
+	m.retired, m.diffs = map[string]bool{}, map[string]surface.Diff{}
 	moved := m.compare(ctx, baselines[0])
 	for _, base := range baselines[1:] {
 		m.compare(ctx, base)
@@ -127,7 +131,7 @@ func (m *moduleRun) baselines(ctx context.Context) ([]baseline, error) {
 
 // compare judges each surface against one baseline.
 func (m *moduleRun) compare(ctx context.Context, base baseline) release.Need {
-	surfaces := surface.Of(m.module)
+	surfaces := slices.DeleteFunc(surface.Of(m.module), func(s surface.Surface) bool { return !m.options.chooses(s) })
 	diffs, errs := make([]surface.Diff, len(surfaces)), make([]error, len(surfaces))
 	var group sync.WaitGroup
 	for i, s := range surfaces {
@@ -141,6 +145,9 @@ func (m *moduleRun) compare(ctx context.Context, base baseline) release.Need {
 
 	need, expired := release.Unchanged, m.expiredIn(base)
 	for i, diff := range diffs {
+		if _, newer := m.diffs[surfaces[i].Name]; !newer {
+			m.diffs[surfaces[i].Name] = diff
+		}
 		var findings []check.Finding
 		for _, change := range diff.Breaks {
 			// What a newer release let go is gone from the older ones' promises too.
