@@ -17,6 +17,10 @@ const redacted = "[redacted]"
 // such name before it. Redact before cutting text short, since half a secret
 // may no longer look like one. A text with a secret may lose its colour codes,
 // which would hide a name or a prefix.
+//
+// The scanner is our own because a client starts for each event. Compiling the
+// 221 patterns of gitleaks 8.30.1 takes 13 to 16 ms, and they miss "mysql -p"
+// and labels in other languages.
 func Redact(text string) string {
 	if plain := WithoutColors(text); len(plain) < len(text) {
 		if safe := redact(plain); safe != plain {

@@ -19,7 +19,10 @@ func newImportCommand() *cobra.Command {
 		Short: "List candidates from this project's Claude Code and Codex history",
 		Long: `Read this project's sessions under CLAUDE_CONFIG_DIR and CODEX_HOME, or their
 defaults, and list the likeliest rules and fixes in them. Many will be neither.
-Agents are told none of them until you confirm it.`,
+Agents are told none of them until you confirm it.
+
+It skips subagents, text that the harness sent in your name, and lines over
+8 MiB.`,
 		Example: "  lifeloop-fixity import --limit 100",
 		Args:    cobra.NoArgs,
 	}
