@@ -10,6 +10,11 @@ import (
 
 // An AdapterManifest says what Lifeloop can do on one harness. An optional
 // claim that is absent has not been evaluated.
+//
+// SessionRename is whether a client can set a session's title. ApprovalSurface
+// is native if a client can allow or deny at a permission prompt, and partial if
+// it only hears of one or asks for one. FailureModes lists what the harness's
+// own limits can cause, and leaves out what any call can meet, such as a timeout.
 type AdapterManifest struct {
 	ContractVersion   string                               `json:"contract_version"`
 	AdapterID         string                               `json:"adapter_id"`
@@ -79,7 +84,9 @@ type RenewalClaim struct {
 	Evidence     string            `json:"evidence,omitempty" wire:"text"`
 }
 
-// A ResetClaim is the support for each way to reset a context.
+// A ResetClaim is the support for each way to reset a context: by a prompt such
+// as /clear with no terminal, by a wrapper around the harness, or by an operator
+// who starts a new session.
 type ResetClaim struct {
 	Native          Support `json:"native"`
 	WrapperMediated Support `json:"wrapper_mediated"`
@@ -87,13 +94,15 @@ type ResetClaim struct {
 }
 
 // A ContinuationClaim is the support for noticing a reset, and for delivering
-// a payload after one.
+// a payload after one. Observation is partial where a client is only sure to
+// see a new session, and not a start with the source "clear".
 type ContinuationClaim struct {
 	Observation     Support `json:"observation"`
 	PayloadDelivery Support `json:"payload_delivery"`
 }
 
-// A TelemetrySource is one place that usage figures come from.
+// A TelemetrySource is one place that usage figures come from, such as
+// "hook_input" or "transcript".
 type TelemetrySource struct {
 	Source  string  `json:"source"`
 	Support Support `json:"support"`

@@ -37,13 +37,12 @@ func newestAdapters(t *testing.T) (contract.Wire, []contract.Adapter) {
 }
 
 func TestSupportTableIsCurrent(t *testing.T) {
-	table := row("Harness", "`--host`", "Proved on", "Context", "Compaction", "Pressure", "Session end", "Tools", "Attention", "Directives", "Cap") +
-		strings.Repeat("|---", 11) + "|\n"
+	table := row("Harness", "Compaction", "Pressure", "Tools", "Attention", "Directives", "Cap") + strings.Repeat("|---", 7) + "|\n"
 	wire, adapters := newestAdapters(t)
 	for i, adapter := range adapters {
 		m, limit := &adapter.Manifest, hosts[i].Adapter().Limit
-		table += row(fmt.Sprintf("[%s](harnesses/%s.md)", m.DisplayName, m.AdapterID), code(m.AdapterID), provedOn(m), takesContext(m),
-			works(support(m, "context.compacted")), works(m.ContextPressure.Support), works(support(m, "session.ended")),
+		table += row(fmt.Sprintf("[%s](harnesses/%s.md)", m.DisplayName, m.AdapterID),
+			works(support(m, "context.compacted")), works(m.ContextPressure.Support),
 			works(support(m, "tool.calling"), support(m, "tool.called"), m.Placement[contract.ManifestToolResult].Support),
 			works(support(m, "attention.needed")), directives(wire, m), fmt.Sprintf("%d %s", limit.Max, limit.Unit))
 	}
@@ -78,12 +77,12 @@ func takesContext(m *contract.AdapterManifest) string {
 }
 
 func TestEachPageIsCurrent(t *testing.T) {
-	wire, adapters := newestAdapters(t)
+	_, adapters := newestAdapters(t)
 	for _, adapter := range adapters {
 		m := &adapter.Manifest
-		section := fmt.Sprintf("## Support\n\nThe manifest is %s. Recorded versions: %s. [Harnesses](../harnesses.md#claims) explains the terms.\n\n",
+		line := fmt.Sprintf("The [manifest](../harnesses.md#claims) is %s. Recorded versions: %s.\n",
 			code(adapter.Conformance), listed(evidence.Versions(m.AdapterID)))
-		assertGenerated(t, filepath.Join("docs", "harnesses", m.AdapterID+".md"), section+claimTable(wire, m)+degradations(m))
+		assertGenerated(t, filepath.Join("docs", "harnesses", m.AdapterID+".md"), line)
 	}
 }
 
@@ -130,44 +129,6 @@ func directives(wire contract.Wire, m *contract.AdapterManifest) string {
 		}
 	}
 	return listed(words)
-}
-
-func claimTable(wire contract.Wire, m *contract.AdapterManifest) string {
-	claims := map[contract.Support][]string{}
-	for _, capability := range wire.Capabilities() {
-		level := support(m, capability)
-		claims[level] = append(claims[level], code(capability))
-	}
-	table := "| Support | Capabilities |\n|---|---|\n"
-	for _, level := range contract.Support("").Values() {
-		if len(claims[level]) > 0 {
-			table += row(code(level), listed(claims[level]))
-		}
-	}
-	var sources, failures []string
-	for _, source := range m.TelemetrySources {
-		sources = append(sources, code(source.Source))
-	}
-	for _, class := range m.FailureModes {
-		failures = append(failures, code(class))
-	}
-	table += fmt.Sprintf("\nTelemetry source: %s.\n\nFailure modes: %s.\n", listed(sources), listed(failures))
-	table += "\n| Placement | Support |\n|---|---|\n"
-	for _, placement := range contract.ManifestPlacement("").Values() {
-		table += row(code(placement), code(m.Placement[placement].Support))
-	}
-	return table
-}
-
-func degradations(m *contract.AdapterManifest) string {
-	if len(m.KnownDegradations) == 0 {
-		return ""
-	}
-	table := "\n| Known degradation | Detail |\n|---|---|\n"
-	for _, known := range m.KnownDegradations {
-		table += row(code(known.Capability), known.Evidence)
-	}
-	return table
 }
 
 func row(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
