@@ -1,6 +1,7 @@
 package command
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -72,7 +73,7 @@ func readDocument(in io.Reader, wire contract.Wire, doc contract.Document) error
 		return fmt.Errorf("%w: %w", contract.ErrUnreadable, err)
 	}
 	if err := contract.Decode(data, doc); err != nil {
-		return err
+		return explainShort(data, doc, err)
 	}
 	if err = wire.Validate(doc); err != nil {
 		versions := wire.Values()
@@ -80,4 +81,17 @@ func readDocument(in io.Reader, wire contract.Wire, doc contract.Document) error
 		return fmt.Errorf("%w; to accept it, pass --wire %s", err, needed)
 	}
 	return nil
+}
+
+// explainShort adds the likely cause where a response names no version: the hook
+// accepts that from a client, but it is not yet a document.
+func explainShort(data []byte, doc contract.Document, err error) error {
+	var head struct {
+		SchemaVersion string `json:"schema_version"`
+	}
+	_, isResponse := doc.(*contract.CallbackResponse)
+	if !isResponse || json.Unmarshal(data, &head) != nil || head.SchemaVersion != "" {
+		return err
+	}
+	return fmt.Errorf("%w; only the hook fills in a short response, so give schema_version and status, or check the client with `lifeloop conformance client`", err)
 }

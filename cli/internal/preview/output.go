@@ -3,12 +3,15 @@ package preview
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/kballard/go-shellquote"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
@@ -124,13 +127,14 @@ func ForShell(place harness.Place, finding harness.Finding) harness.Finding {
 // that it can be copied.
 func Describe(prefix string, finding harness.Finding) string {
 	out := screen.Wrap(prefix, strings.TrimSpace(finding.Message+" "+finding.Fix))
-	for line := range strings.Lines(escapeUnfolded(finding.Command)) {
-		out += strings.Repeat(" ", len(prefix)+2) + screen.Line(strings.TrimSuffix(line, "\n")) + "\n"
+	pending := ""
+	for line := range strings.Lines(finding.Command) {
+		pending += line
+		// A newline in quotes, such as one in a path, is escaped with the rest.
+		if _, err := shellquote.Split(pending); !errors.Is(err, shellquote.UnterminatedSingleQuoteError) || strings.HasSuffix(finding.Command, pending) {
+			out += strings.Repeat(" ", len(prefix)+2) + screen.Line(strings.TrimSuffix(pending, "\n")) + "\n"
+			pending = ""
+		}
 	}
 	return out
-}
-
-// escapeUnfolded escapes each newline that does not fold a command, such as one in a path.
-func escapeUnfolded(command string) string {
-	return strings.NewReplacer(" \\\n", " \\\n", " `\n", " `\n", "\n", `\n`).Replace(command)
 }
