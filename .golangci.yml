@@ -5,7 +5,16 @@ run:
   allow-parallel-runners: true
 linters:
   default: standard
-  enable: [errorlint, revive, unconvert]
+  enable: [depguard, errorlint, godox, revive, unconvert]
+  settings:
+    depguard:
+      rules:
+        standard-library-only:
+          list-mode: strict
+          files: ["${config-path}/contract/**", "${config-path}/fixtures/**", "!$test"]
+          allow: [$gostd, github.com/lifeloop-dev/lifeloop/]
+    godox:
+      keywords: [TODO, FIXME, XXX, TBD]
   exclusions:
     presets: [std-error-handling]
 formatters:

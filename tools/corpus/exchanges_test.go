@@ -67,6 +67,8 @@ func exchanges(t *testing.T, bin, client string) []byte {
 		require.Contains(t, stdout, s.want)
 		require.NotContains(t, stdout, referenced)
 		require.NoError(t, json.Unmarshal([]byte(box.Neutral(stdout)), &e))
+		require.NotEmpty(t, e.Receipt.PayloadReceipts)
+		require.Equal(t, payload.ContentDigest, e.Receipt.PayloadReceipts[0].ContentDigest)
 		e.settle(i + 1)
 		require.NoError(t, contract.Validate(&e.Response))
 		require.NoError(t, contract.Validate(&e.Receipt))

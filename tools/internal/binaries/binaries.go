@@ -12,7 +12,7 @@ import (
 // The working folder must be in the workspace.
 func Build(ctx context.Context, dir string, clients ...string) error {
 	const prefix = "github.com/lifeloop-dev/lifeloop/"
-	cmd := exec.CommandContext(ctx, "go", "build", "-o", dir+string(os.PathSeparator), prefix+"cli/cmd/lifeloop")
+	cmd := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", dir+string(os.PathSeparator), prefix+"cli/cmd/lifeloop")
 	for _, client := range clients {
 		cmd.Args = append(cmd.Args, prefix+"clients/"+client+"/cmd/lifeloop-"+client)
 	}

@@ -66,7 +66,8 @@ var stories = map[string]func(*clone){
 		c.Write("clients/ccd/trial_test.go", `package ccd; import _ "github.com/lifeloop-dev/lifeloop/clients/fixity/cmd/lifeloop-fixity"`)
 		c.Write("contract/trial.go", `package contract; const SourceTrial Source = "trial"; const RoleTrial AdapterRole = "trial"; var HandoffSize int`)
 		c.Write("cli/internal/hook/trial.go", `package hook; const Trial = "frame.opening" // for Fixity`)
-		c.replace("tools/internal/readiness/purity/allowlist.json", `^\[`, `[{"file": "cli/internal/hook/trial.go", "word": "fixity", "reason": "None."},`)
+		c.replace("tools/internal/readiness/allowlist.json", `^\[`, `[{"file": "cli/internal/hook/trial.go", "word": "fixity", "reason": "None."},`)
+		c.replace("contract/schema", `"supervisor", "observer"\]`, `"supervisor"]`)
 		c.replace("cli/*/plugin.js", `send\("agent_end"`, `send("agent_done"`)
 		c.replace("fixtures/corpus/conformance", `"frame.opened"`, `"frame.begun"`)
 		c.Commit("Slip")
@@ -77,7 +78,8 @@ var stories = map[string]func(*clone){
 			{"vocabulary values", "contract.Source trial"}, {"unfinished work", "docs/trial.md"}, {"decisions", "instruction-files.md"},
 			{"imports", "clients/ccd/trial_test.go"}, {"client words", "contract/trial.go"}, {"client words", "allowlist.json"},
 			{"vocabulary owners", "contract.Source.Values"}, {"vocabulary owners", "cli/internal/hook/trial.go"},
-			{"copies in schemas", "AdapterRole"}, {"copies in bridges", "plugin.js"}, {"copies in fixtures", "callback_request"},
+			{"vocabulary owners", "contract.AdapterRole.Values"}, {"copies in schemas", "TestSchemas"},
+			{"copies in bridges", "plugin.js"}, {"copies in fixtures", "conformance-run"},
 			{"earlier gates", "parity: links"},
 		} {
 			c.wantFinding(said, want[0], want[1])

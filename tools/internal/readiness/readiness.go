@@ -1,46 +1,25 @@
-// Package readiness runs the six gates that stand before v1.
+// Package readiness runs the six gates that stand before v1. A check is a
+// function of the working tree, or names the tests that prove its point.
 package readiness
 
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/readiness/behavior"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/readiness/checkout"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/readiness/parity"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/readiness/purity"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/repo"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
 )
-
-// lastGate stands on all the others.
-const lastGate = "cutover"
-
-type gate struct {
-	name   string
-	checks []checkout.Check
-}
-
-var gates = []gate{
-	{"evidence", behavior.Evidence},
-	{"clients", behavior.Clients},
-	{"delivery", behavior.Delivery},
-	{"assets", behavior.Assets},
-	{"parity", slices.Concat(parity.Checks, purity.Checks)},
-	{lastGate, behavior.Cutover},
-}
 
 // Names lists the gates, in order.
 func Names() []string {
 	var names []string
-	for _, g := range gates {
-		names = append(names, g.name)
+	for _, c := range criteria {
+		names = append(names, c.gate)
 	}
-	return names
+	return slices.Compact(names)
 }
 
 // Run checks the working tree against the named gates, or against all six.
@@ -51,41 +30,32 @@ func Run(ctx context.Context, r *repo.Repo, names ...string) ([]check.Result, er
 			return nil, fmt.Errorf("there is no gate %q; the gates are %s", name, strings.Join(Names(), ", "))
 		}
 	}
-	tree, err := checkout.Open(r)
-	if err != nil {
-		return []check.Result{check.Judge("v1", "all gates", "", nil, err)}, nil
-	}
-	defer tree.Close()
-
 	if len(names) > 0 && !slices.Contains(names, lastGate) {
-		return run(ctx, tree, slices.DeleteFunc(slices.Clone(gates), func(g gate) bool { return !slices.Contains(names, g.name) })), nil
+		return run(ctx, r, slices.DeleteFunc(slices.Clone(criteria), func(c criterion) bool { return !slices.Contains(names, c.gate) })), nil
 	}
-	results := run(ctx, tree, gates)
+	results := run(ctx, r, criteria)
 	return append(results, earlierGates(results)), nil
 }
 
-func run(ctx context.Context, tree *checkout.Checkout, gates []gate) []check.Result {
-	var pending []func() check.Result
-	for _, g := range gates {
-		for _, c := range g.checks {
-			pending = append(pending, func() check.Result {
-				var report checkout.Report
-				err := c.Run(ctx, tree, &report)
-				return check.Judge(g.name, c.Name, report.Detail, report.Findings, err)
-			})
+func run(ctx context.Context, r *repo.Repo, chosen []criterion) []check.Result {
+	tree := &source.Tree{Root: r.Root}
+	var results []check.Result
+	for _, c := range chosen {
+		var seen report
+		if c.inspect == nil {
+			// One go test serves all the checks.
+			ran, err := source.Once(tree, "tests", func() (testRun, error) { return runTests(ctx, tree, chosen) })
+			if seen.err = err; err == nil {
+				ran.judge(c, &seen)
+			}
+		} else {
+			loaded, err := source.Once(tree, "checkout", func() (*checkout, error) { return load(ctx, r) })
+			if seen.err = err; err == nil {
+				c.inspect(loaded, &seen)
+			}
 		}
+		results = append(results, check.Judge(c.gate, c.name, seen.detail, seen.findings, seen.err))
 	}
-	results := make([]check.Result, len(pending))
-	slots := make(chan struct{}, runtime.GOMAXPROCS(0))
-	var group sync.WaitGroup
-	for i, judge := range pending {
-		slots <- struct{}{}
-		group.Go(func() {
-			results[i] = judge()
-			<-slots
-		})
-	}
-	group.Wait()
 	return results
 }
 
@@ -96,9 +66,28 @@ func earlierGates(results []check.Result) check.Result {
 	for _, r := range earlier {
 		if r.Status != check.Green {
 			summary.Findings = append(summary.Findings, check.Finding{
-				Subject: r.Gate + ": " + r.Check, Problem: "is " + string(r.Status), Remedy: "see the findings of that check",
+				Subject: r.Gate + ": " + r.Check, Problem: "is " + string(r.Status), Remedy: "see the findings of that check", Next: "gate v1 " + r.Gate,
 			})
 		}
 	}
 	return summary
+}
+
+// A report gathers what one check saw. Its err says why it could not look.
+type report struct {
+	detail   string
+	findings []check.Finding
+	err      error
+}
+
+func (r *report) add(subject, remedy, format string, args ...any) {
+	r.findings = append(r.findings, check.Finding{Subject: subject, Problem: fmt.Sprintf(format, args...), Remedy: remedy})
+}
+
+// counted says what was checked. A check that found nothing to check does not pass.
+func (r *report) counted(count int, what string) {
+	r.detail = fmt.Sprint(count, " ", what)
+	if count == 0 && r.err == nil {
+		r.err = fmt.Errorf("it found no %s", what)
+	}
 }

@@ -3,6 +3,8 @@
 package releasecheck
 
 import (
+	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -10,35 +12,51 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/lifeloop-dev/lifeloop/contract"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/sandbox"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/scratch"
 )
 
 // runMainJob is a first use of the programs in bin. It installs a notes profile
 // and each client, and runs the installed lines as Claude Code does at a start.
 func runMainJob(t *testing.T, bin string) {
 	const note = "Releases go out on Tuesdays."
-	ctx := t.Context()
-	box := sandbox.New(ctx, t.TempDir(), bin)
+	box, err := scratch.New(t.Context(), t.TempDir(), bin, os.Getenv("PATH"))
+	require.NoError(t, err)
+	sh := func(input, line string) string {
+		output, err := box.Run(t.Context(), input, "sh", "-c", line)
+		require.NoError(t, err)
+		return output
+	}
 	box.Env = append(box.Env, "CLAUDE_PROJECT_DIR="+box.Project)
-	box.Write("NOTES.md", note)
-	box.Write("notes.json", `{"schema_version": "lifeloop.profile.v1", "id": "notes", "protocol": "text",
-		"command": ["cat", "NOTES.md"], "events": ["session.started"], "timeout_ms": 60000}`)
+	require.NoError(t, box.Write("NOTES.md", note))
+	require.NoError(t, box.Write("notes.json", `{"schema_version": "lifeloop.profile.v1", "id": "notes", "protocol": "text",
+		"command": ["cat", "NOTES.md"], "events": ["session.started"], "timeout_ms": 60000}`))
 	clients := []string{"notes"}
 	for program := range programs {
 		if client, ok := strings.CutPrefix(program, "lifeloop-"); ok {
-			box.Run(ctx, "", program+" profile > "+client+".json")
+			sh("", program+" profile > "+client+".json")
 			clients = append(clients, client)
 		}
 	}
 	for _, client := range clients {
-		box.Run(ctx, "", "lifeloop asset preview --host claude --profile "+client+".json --script | sh")
+		sh("", "lifeloop asset preview --host claude --profile "+client+".json --script | sh")
 	}
+	var settings struct {
+		Hooks map[string][]struct{ Hooks []struct{ Command string } }
+	}
+	require.NoError(t, json.Unmarshal([]byte(sh("", "cat .claude/settings.json")), &settings))
+	start := fmt.Sprintf(`{"session_id": "s", "hook_event_name": "SessionStart", "source": "startup", "cwd": %q}`, box.Project)
 	var answers string
-	for _, line := range box.Hooks(ctx, ".claude/settings.json", "SessionStart") {
-		answers += box.Run(ctx, box.HookInput("s", "SessionStart", map[string]string{"source": "startup"}), line)
+	for _, group := range settings.Hooks["SessionStart"] {
+		for _, entry := range group.Hooks {
+			answers += sh(start, entry.Command)
+		}
 	}
-	receipts := box.Receipts(ctx)
-	require.NoError(t, box.Err())
+	var receipts []contract.LifecycleReceipt
+	for line := range strings.Lines(sh("", "lifeloop receipt list --all --json")) {
+		var receipt contract.LifecycleReceipt
+		require.NoError(t, json.Unmarshal([]byte(line), &receipt))
+		receipts = append(receipts, receipt)
+	}
 
 	require.Contains(t, answers, note)
 	for _, client := range clients {

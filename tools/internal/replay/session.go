@@ -61,11 +61,6 @@ func Load(corpus fs.FS, host string) (*Session, error) {
 		version := func(file string) string { return "v" + strings.TrimSuffix(path.Base(file), ".json") }
 		name = slices.MaxFunc(files, func(a, b string) int { return semver.Compare(version(a), version(b)) })
 	}
-	return Read(corpus, name)
-}
-
-// Read returns the session in one file of the corpus.
-func Read(corpus fs.FS, name string) (*Session, error) {
 	var session Session
 	if _, err := readJSON(corpus, name, &session); err != nil {
 		return nil, err

@@ -1,15 +1,11 @@
-package parity
+package readiness
 
 import (
-	"context"
-	"fmt"
 	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/lifeloop-dev/lifeloop/tools/internal/readiness/checkout"
 )
 
 var (
@@ -32,73 +28,61 @@ var foreignNames = []string{
 
 // names checks the names that the docs give outside a command line, and that
 // each environment variable is among them.
-func names(ctx context.Context, tree *checkout.Checkout, report *checkout.Report) error {
-	pages, err := readPages(ctx, tree)
-	if err != nil {
-		return err
-	}
-	g, err := readGrammar(ctx, tree)
-	if err != nil {
-		return err
-	}
-	known, variables, err := readNames(ctx, tree)
-	if err != nil {
-		return err
-	}
-	for _, c := range g {
-		for _, flag := range c.Flags {
+func names(c *checkout, r *report) {
+	known, variables := readNames(c)
+	for _, command := range c.commands {
+		for _, flag := range command.Flags {
 			known["--"+flag.Name] = true
 		}
 	}
 	count := 0
-	for _, p := range pages {
+	for _, p := range c.pages {
 		for _, span := range slices.Concat(p.spans, p.scripts) {
 			for _, name := range namesIn(span.text) {
 				count++
 				delete(variables, name)
 				if !known[name] && !isComposed(name, known) && !slices.Contains(foreignNames, name) {
-					report.Add(span.at, "correct the name; if it is another program's, add it to parity.foreignNames", "%s is nowhere in the code", name)
+					r.add(span.at, "correct the name; if it is another program's, add it to readiness.foreignNames", "%s is nowhere in the code", name)
 				}
 			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(variables)) {
-		report.Add(name, "document it", "is used in %s, and is in no page", variables[name])
+		r.add(name, "document it", "is used in %s, and is in no page", variables[name])
 	}
-	report.Detail = fmt.Sprint(count, " fields, codes, variables, flags and make goals")
-	return nil
+	r.counted(count, "fields, codes, variables, flags and make goals")
 }
 
 // readNames returns each word of the code, and a file that uses each variable.
-func readNames(ctx context.Context, tree *checkout.Checkout) (known map[string]bool, variables map[string]string, err error) {
-	code, err := tree.Files(ctx, func(f checkout.File) bool {
+func readNames(c *checkout) (known map[string]bool, variables map[string]string) {
+	code := c.filesThat(func(f file) bool {
 		// These hold wrong names on purpose. So do tests, but the live suite's
 		// own commands and variables have docs.
-		if f.Under("tools/internal/breaks", "tools/internal/readiness", "verdicts") {
+		if f.under("tools/internal/breaks", "tools/internal/readiness") {
 			return false
 		}
-		return path.Ext(f.Name) != ".md" && (!f.IsTest() || f.Under("tools/live", "cli/internal/live"))
+		return path.Ext(f.name) != ".md" && (!f.isTest() || f.under("tools/live", "cli/internal/live"))
 	})
 	known, variables = map[string]bool{}, map[string]string{}
-	for _, file := range code {
-		for _, word := range codeWord.FindAllString(file.Name+" "+file.Text, -1) {
+	for _, f := range code {
+		for _, word := range codeWord.FindAllString(f.name+" "+f.text, -1) {
 			known[word] = true
 			for part := range strings.SplitSeq(word, ".") {
 				known[part] = true
 			}
 		}
-		for line := range strings.Lines(file.Text) {
-			if goal, _, ok := strings.Cut(line, ":"); ok && file.Name == "Makefile" {
+		for line := range strings.Lines(f.text) {
+			if goal, _, ok := strings.Cut(line, ":"); ok && f.name == "Makefile" {
 				known["make "+goal] = true
 			}
 		}
-		if path.Ext(file.Name) == ".go" && !file.IsTest() && !file.Under("tools") {
-			for _, name := range variable.FindAllString(file.Text, -1) {
-				variables[name] = file.Name
+		if path.Ext(f.name) == ".go" && !f.isTest() && !f.under("tools") {
+			for _, name := range variable.FindAllString(f.text, -1) {
+				variables[name] = f.name
 			}
 		}
 	}
-	return known, variables, err
+	return known, variables
 }
 
 func namesIn(code string) []string {

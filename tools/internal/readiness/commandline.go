@@ -1,29 +1,17 @@
-package parity
+package readiness
 
 import (
-	"context"
 	"fmt"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/lifeloop-dev/lifeloop/tools/internal/readiness/checkout"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/surface"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/surface/describe"
 )
 
 // A grammar is every command of lifeloop, the clients and gate.
 type grammar []describe.Command
-
-func readGrammar(ctx context.Context, tree *checkout.Checkout) (grammar, error) {
-	_, commands, err := tree.Programs(ctx)
-	if err != nil {
-		return nil, err
-	}
-	_, gate, err := surface.Programs(ctx, tree.Tree, "tools", "gate")
-	return slices.Concat(commands, gate), err
-}
 
 func (g grammar) find(path string) (describe.Command, bool) {
 	for _, c := range g {
@@ -42,28 +30,20 @@ func (g grammar) isGroup(c describe.Command) bool {
 func lastWord(text string) string { return text[strings.LastIndex(text, " ")+1:] }
 
 // commandLines checks each command line in the docs and in the programs' help.
-func commandLines(ctx context.Context, tree *checkout.Checkout, report *checkout.Report) error {
-	g, err := readGrammar(ctx, tree)
-	if err != nil {
-		return err
-	}
-	pages, err := readPages(ctx, tree)
-	if err != nil {
-		return err
-	}
+func commandLines(c *checkout, r *report) {
 	count := 0
 	judge := func(line excerpt, bare bool) {
 		for _, words := range simpleCommands(line.text) {
-			problem, ours := g.judge(words, bare)
+			problem, ours := c.commands.judge(words, bare)
 			if ours {
 				count++
 			}
 			if problem != "" {
-				report.Add(line.at, "write the command line as the program takes it", "%s", problem)
+				r.add(line.at, "write the command line as the program takes it", "%s", problem)
 			}
 		}
 	}
-	for _, p := range pages {
+	for _, p := range c.pages {
 		for _, line := range p.scripts {
 			judge(line, false)
 		}
@@ -71,13 +51,12 @@ func commandLines(ctx context.Context, tree *checkout.Checkout, report *checkout
 			judge(span, true)
 		}
 	}
-	for _, c := range g {
-		for line := range strings.Lines(c.Example) {
-			judge(excerpt{c.Path + " --help", line}, false)
+	for _, command := range c.commands {
+		for line := range strings.Lines(command.Example) {
+			judge(excerpt{command.Path + " --help", line}, false)
 		}
 	}
-	report.Detail = fmt.Sprint(count, " in the docs and the help")
-	return nil
+	r.counted(count, "command lines in the docs and the help")
 }
 
 var (

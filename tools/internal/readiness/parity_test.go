@@ -1,11 +1,10 @@
-package parity
+package readiness
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/lifeloop-dev/lifeloop/tools/internal/readiness/checkout"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/surface/describe"
 )
 
@@ -39,7 +38,7 @@ func TestCommandLines(t *testing.T) {
 }
 
 func TestPage(t *testing.T) {
-	p := parsePage(checkout.File{Name: "p.md", Text: "# `asset apply`, again?\n## Use\n## Use\n" +
+	p := parsePage(file{name: "p.md", text: "# `asset apply`, again?\n## Use\n## Use\n" +
 		"`a`, `b` or\n`c`; `d`. [one][ref]\n\n[ref]: q.md#x\n\n" +
 		"| Key |\n|---|\n| `e` |\n| `f` |\n\n" +
 		"```sh\ntool \\\n  --diff\n```\n```text\n$ tool events\n[no](link.md)\n```\n"})
@@ -47,22 +46,13 @@ func TestPage(t *testing.T) {
 	assert.Equal(t, []string{"asset-apply-again", "use", "use-1"}, p.anchors)
 	assert.Equal(t, []excerpt{{"p.md:5", "q.md#x"}}, p.links)
 	assert.Equal(t, []excerpt{{"p.md:15", "tool  --diff"}, {"p.md:19", "tool events"}}, p.scripts)
-	assert.Contains(t, p.lists, []excerpt{{"p.md:4", "a"}, {"p.md:4", "b"}, {"p.md:5", "c"}})
-	assert.Contains(t, p.lists, []excerpt{{"p.md:11", "e"}, {"p.md:12", "f"}})
-}
-
-func TestStrangerAmongValues(t *testing.T) {
-	vocabularies := []checkout.Vocabulary{{Values: []string{"a", "b", "c"}}}
-	_, strangers := strangersIn([]excerpt{{text: "a"}, {text: "b"}, {text: "z"}, {text: "c"}}, vocabularies)
-	assert.Equal(t, []excerpt{{text: "z"}}, strangers)
-	_, strangers = strangersIn([]excerpt{{text: "a"}, {text: "y"}, {text: "z"}}, vocabularies)
-	assert.Empty(t, strangers, "a list of other things may share a word")
+	assert.True(t, p.hasSpan("e"))
 }
 
 func TestPagesThatNoLinkLeadsTo(t *testing.T) {
 	var pages []*page
 	for _, name := range []string{frontPage, "docs/a.md", "docs/records/b.md", "docs/c.md", "docs/d.md"} {
-		pages = append(pages, &page{File: checkout.File{Name: name}})
+		pages = append(pages, &page{file: file{name: name}})
 	}
 	assert.Equal(t, pages[3:], unreached(pages, map[string][]string{
 		frontPage: {"docs", "docs/a.md"}, "docs/a.md": {"docs/records", frontPage}, "docs/c.md": {"docs/d.md"}, "docs/d.md": {"docs/c.md"},

@@ -1,4 +1,4 @@
-package purity
+package readiness
 
 import (
 	"testing"
@@ -6,7 +6,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/lifeloop-dev/lifeloop/tools/internal/readiness/checkout"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/repo/repotest"
 )
 
@@ -22,14 +21,8 @@ func TestAllowlistOnlyShrinks(t *testing.T) {
 	const a, b = `{"file": "cli/a", "word": "ccd"}`, `{"file": "cli/b", "word": "ccd"}`
 	r := repotest.New(t)
 	gains := func(in *repotest.Repo) (int, error) {
-		tree, err := checkout.Open(in.Repo)
-		require.NoError(t, err)
-		defer tree.Close()
-		allowed, err := readAllowlist(t.Context(), tree)
-		require.NoError(t, err)
-		var report checkout.Report
-		err = onlyShrank(t.Context(), tree, allowed, &report)
-		return len(report.Findings), err
+		list := readAllowlist(t.Context(), in.Repo)
+		return len(list.gained), list.err
 	}
 	for _, step := range []struct {
 		list  string
