@@ -21,7 +21,7 @@ pins() { sed -n "s|.*\($prefix/[^ ]*\) \(v[^ ]*\).*|\1@\2|p" "$1"; }
 for module; do
 	cd "$root/$module"
 	cp go.mod "$tmp/go.mod"
-	if [ -f go.sum ]; then cp go.sum "$tmp/go.sum"; else : >"$tmp/go.sum"; fi
+	if [ -f go.sum ]; then sed "\|^$prefix/|d" go.sum >"$tmp/go.sum"; else : >"$tmp/go.sum"; fi
 	for sibling in contract fixtures profiles; do
 		go mod edit -replace "$prefix/$sibling=$root/$sibling" "$tmp/go.mod"
 	done
@@ -34,6 +34,11 @@ for module; do
 	for pin in $(pins go.mod); do
 		if pins "$tmp/go.mod" | grep -qF "${pin%@*}@"; then go mod edit -require "$pin" "$tmp/go.mod"; fi
 	done
+	# Tidy drops the checksums of replaced modules. Keep those that gate bump wrote.
+	for pin in $(pins "$tmp/go.mod"); do
+		grep -sF -e "${pin%@*} ${pin#*@} " -e "${pin%@*} ${pin#*@}/" go.sum >>"$tmp/go.sum" || :
+	done
+	LC_ALL=C sort -s -k1,1 -o "$tmp/go.sum" "$tmp/go.sum"
 	if ! $check; then
 		cp "$tmp/go.mod" "$tmp/go.sum" .
 	elif ! { diff go.mod "$tmp/go.mod" && diff go.sum "$tmp/go.sum"; }; then

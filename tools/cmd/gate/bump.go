@@ -1,7 +1,10 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"log"
+	"maps"
 	"slices"
 	"strings"
 
@@ -10,24 +13,20 @@ import (
 	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/freeze"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/release"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/tombstone"
 )
 
 func newBumpCommand(app *app) *cobra.Command {
-	return &cobra.Command{
+	var all bool
+	cmd := &cobra.Command{
 		Use:   "bump [MODULE[@VERSION]...]",
-		Short: "Record the planned versions",
-		Long: `Record the planned versions in releases.json and each program's version, and
-pin each bumped module to its siblings' newest releases. Naming modules limits
-the bump to them, to the changed siblings that they require, and to the
-dependents that need them.`,
-		Example: "  gate bump\n  gate bump clients/fixity\n  gate bump contract@v0.3.0",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			gate, err := freeze.Open(cmd.Context(), app.repo)
-			if err != nil {
-				return err
-			}
-			defer gate.Close()
-			var modules []string
+		Short: "Record the planned versions, and write their notes",
+		Long: `Record the planned versions, pin each bumped module to its siblings' newest
+releases, and write its notes in releases/. Naming modules limits the bump to
+them, to the changed siblings that they require, and to the dependents that need
+them. A module's first v1 needs the six v1 gates to be green.`,
+		Example: "  gate bump\n  gate bump clients/fixity\n  gate bump --all contract@v1.0.0 cli@v1.0.0",
+		RunE: app.withGate(func(ctx context.Context, gate *freeze.Gate, args []string) error {
 			chosen := map[string]string{}
 			for _, arg := range args {
 				name, version, _ := strings.Cut(arg, "@")
@@ -35,25 +34,67 @@ dependents that need them.`,
 				if err != nil {
 					return misuse{err}
 				}
-				modules, chosen[module[0]] = append(modules, module[0]), version
+				chosen[module[0]] = version
 			}
-			p, err := makePlan(cmd.Context(), gate, chosen)
+			p, err := makePlan(ctx, gate, chosen)
 			if err != nil {
 				return err
 			}
-			p.Steps = gate.Workspace.Select(p.Steps, modules)
-			p.Blockers = slices.DeleteFunc(p.Blockers, func(r check.Result) bool {
-				return len(modules) > 0 && !slices.ContainsFunc(p.Steps, func(s release.Step) bool { return s.Module == r.Gate })
-			})
-			if len(p.Blockers) == 0 {
-				if len(p.Steps) == 0 {
-					return errors.New("nothing has changed since the last release")
-				}
-				if p.Edited, err = gate.Workspace.Bump(gate.History.File, p.Steps); err != nil {
-					return err
-				}
+			if all {
+				clear(chosen)
 			}
-			return app.printPlan(p)
-		},
+			p.Steps = gate.Workspace.Select(p.Steps, slices.Collect(maps.Keys(chosen)))
+			p.Blockers = slices.DeleteFunc(p.Blockers, func(r check.Result) bool {
+				return len(chosen) > 0 && !slices.ContainsFunc(p.Steps, func(s release.Step) bool { return s.Module == r.Gate })
+			})
+			return app.bump(ctx, gate, p)
+		}),
 	}
+	cmd.Flags().BoolVar(&all, "all", false, "also release every other module that needs it")
+	return cmd
+}
+
+func (a *app) bump(ctx context.Context, gate *freeze.Gate, p plan) error {
+	if len(p.Blockers) == 0 && slices.ContainsFunc(p.Steps, release.Step.EntersV1) {
+		results, _ := a.ready(ctx) // it fails only for a gate's name
+		p.Blockers = blockers(results)
+	}
+	if len(p.Blockers) > 0 {
+		log.Print("nothing is bumped until these checks are green")
+		return a.printPlan(p)
+	}
+	if len(p.Steps) == 0 {
+		return errors.New("nothing has changed since the last release")
+	}
+	changes, err := a.changes(ctx, gate.History, p.frozen)
+	if err != nil {
+		return err
+	}
+	if p.Edited, err = gate.Workspace.Bump(ctx, gate.History, p.Steps, changes); err != nil {
+		return err
+	}
+	return a.printPlan(p)
+}
+
+// changes lists, for the notes, what is new in each module since its release.
+func (a *app) changes(ctx context.Context, history *release.History, frozen freeze.Report) (map[string][]string, error) {
+	changes := map[string][]string{}
+	for module, diffs := range frozen.Diffs {
+		for surface, diff := range diffs {
+			for _, change := range diff.Additions {
+				changes[module] = append(changes[module], surface+": "+change.Subject)
+			}
+			for _, change := range diff.Breaks {
+				changes[module] = append(changes[module], "retired: "+change.Subject)
+			}
+		}
+	}
+	tombstones, _, err := tombstone.Read(a.repo.Root)
+	for _, t := range tombstones {
+		released := history.Release(t.Module, history.Latest(t.Module)).Listed
+		if isNew, _ := a.repo.Changed(ctx, released, t.File); isNew { // it fails only before a first release
+			changes[t.Module] = append(changes[t.Module], "tombstone: "+t.File+" "+strings.Join(t.Covers, "`, `"))
+		}
+	}
+	return changes, err
 }

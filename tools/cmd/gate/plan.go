@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -22,6 +23,8 @@ type plan struct {
 	Blockers []check.Result `json:"blockers,omitempty"`
 	// Edited lists the files that a bump changed.
 	Edited []string `json:"edited,omitempty"`
+
+	frozen freeze.Report
 }
 
 func newPlanCommand(app *app) *cobra.Command {
@@ -30,27 +33,20 @@ func newPlanCommand(app *app) *cobra.Command {
 		Short:   "Say which bump each module needs, and why",
 		Example: "  gate plan",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			gate, err := freeze.Open(cmd.Context(), app.repo)
-			if err != nil {
-				return err
-			}
-			defer gate.Close()
-			p, err := makePlan(cmd.Context(), gate, nil)
+		RunE: app.withGate(func(ctx context.Context, gate *freeze.Gate, _ []string) error {
+			p, err := makePlan(ctx, gate, nil)
 			if err != nil {
 				return err
 			}
 			return app.printPlan(p)
-		},
+		}),
 	}
 }
 
 func makePlan(ctx context.Context, gate *freeze.Gate, chosen map[string]string) (plan, error) {
 	for _, module := range gate.History.Modules() {
-		for _, r := range gate.History.Of(module) {
-			if r.Listed == "" {
-				return plan{}, fmt.Errorf("%s is listed in %s and not committed; commit or undo that bump first", r.Tag(), release.FileName)
-			}
+		if r := gate.History.Release(module, gate.History.Latest(module)); r.Version != "" && r.Listed == "" {
+			return plan{}, fmt.Errorf("%s is listed in %s and not committed; commit or undo that bump first", r.Tag(), release.FileName)
 		}
 	}
 	outcome, err := runFreeze(ctx, gate, freeze.Options{Bumping: true})
@@ -58,8 +54,11 @@ func makePlan(ctx context.Context, gate *freeze.Gate, chosen map[string]string) 
 		return plan{}, err
 	}
 	steps, err := gate.Workspace.Plan(gate.History.File, outcome.Needs, outcome.Behind, chosen)
-	blockers := slices.DeleteFunc(outcome.Results, func(r check.Result) bool { return r.Status.Passes() })
-	return plan{Steps: steps, Blockers: blockers}, err
+	return plan{Steps: steps, Blockers: blockers(outcome.Results), frozen: outcome}, err
+}
+
+func blockers(results []check.Result) []check.Result {
+	return slices.DeleteFunc(results, func(r check.Result) bool { return r.Status.Passes() })
 }
 
 // printPlan prints the plan, and returns the exit code of its blockers.
@@ -73,10 +72,8 @@ func (a *app) printPlan(p plan) error {
 		table.Flush()
 		check.PrintFindings(os.Stdout, p.Blockers)
 		if len(p.Edited) > 0 {
-			fmt.Println("\nCommit these files, then run gate verdict and gate tag:")
-		}
-		for _, name := range p.Edited {
-			fmt.Println(" ", name)
+			fmt.Printf("\nEdited:\n  %s\n", strings.Join(p.Edited, "\n  "))
+			fmt.Println("Next: git add --all && git commit -m Release && gate verdict && gate tag")
 		}
 	})
 	if err != nil || len(p.Blockers) == 0 {

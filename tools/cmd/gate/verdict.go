@@ -1,9 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
+	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -11,6 +14,7 @@ import (
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/freeze"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/release"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/verdict"
 )
 
@@ -19,11 +23,11 @@ func newVerdictCommand(app *app) *cobra.Command {
 		Use:   "verdict",
 		Short: "Run every gate, and save the verdict",
 		Long: `Run freeze and v1, and save the results in verdicts/ as a new file, bound to
-the tree's digest and the tools' versions. A failure is saved too.`,
+the tree's digest and the version of Go. A failure is saved too.`,
 		Example: "  gate verdict",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			v, err := app.reach(cmd.Context())
+		RunE: app.withGate(func(ctx context.Context, gate *freeze.Gate, _ []string) error {
+			v, err := app.reach(ctx, gate)
 			if err != nil {
 				return err
 			}
@@ -32,10 +36,10 @@ the tree's digest and the tools' versions. A failure is saved too.`,
 			}
 			note := "saved as " + v.File
 			if v.Dirty {
-				note += "; the tree is dirty, so gate tag will refuse it"
+				note += "; the tree is dirty, so commit, and run gate verdict again"
 			}
 			return app.report(report{Status: v.Status, Verdict: v.File, Note: note, Results: v.Results})
-		},
+		}),
 	}
 }
 
@@ -47,7 +51,7 @@ func newRevalidateCommand(app *app) *cobra.Command {
 STILL_GREEN, REOPENED or INCONCLUSIVE. It saves nothing.`,
 		Example: "  gate revalidate",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: app.withGate(func(ctx context.Context, gate *freeze.Gate, _ []string) error {
 			saved, err := verdict.ReadAll(app.repo)
 			if err != nil {
 				return app.report(report{Status: check.Inconclusive, Note: err.Error(), Results: []check.Result{}})
@@ -56,7 +60,7 @@ STILL_GREEN, REOPENED or INCONCLUSIVE. It saves nothing.`,
 			if accepted == nil {
 				return app.report(report{Status: check.Inconclusive, Note: "no accepted verdict is saved; run gate verdict", Results: []check.Result{}})
 			}
-			now, err := app.reach(cmd.Context())
+			now, err := app.reach(ctx, gate)
 			if err != nil {
 				return err
 			}
@@ -66,7 +70,7 @@ STILL_GREEN, REOPENED or INCONCLUSIVE. It saves nothing.`,
 			}
 			status, results := accepted.Revalidate(now.Results)
 			return app.report(report{Status: status, Verdict: accepted.File, Note: note, Results: results})
-		},
+		}),
 	}
 }
 
@@ -74,31 +78,40 @@ func newTagCommand(app *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "tag",
 		Short: "Make a local tag for each release that has none",
-		Long: `Make a local tag for each release that has none. The newest verdict must be
-green, and for this tree and these tools, with nothing uncommitted.`,
+		Long: `Make the missing tag of each release that had a green verdict, on its own commit,
+and name those that are left. It moves no tag, and fails if it leaves a newest release.`,
 		Example: "  gate tag",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			tags, err := verdict.Tag(cmd.Context(), app.repo)
+			history, err := release.ReadHistory(cmd.Context(), app.repo)
 			if err != nil {
 				return err
 			}
-			return app.print(tags, func() {
-				if len(tags) == 0 {
-					fmt.Println("There is nothing to tag.")
+			tags, left, err := verdict.Tag(cmd.Context(), app.repo, history)
+			if err != nil {
+				return err
+			}
+			var failure error
+			for _, name := range slices.Sorted(maps.Keys(left)) {
+				fmt.Fprintf(os.Stderr, "Left %s: %v.\n", name, left[name])
+				if history.Latest(path.Dir(name)) == path.Base(name) {
+					failure = exitCode(exitRed)
 				}
+			}
+			return cmp.Or(app.print(tags, func() {
 				for _, name := range slices.Sorted(maps.Keys(tags)) {
 					fmt.Printf("%.7s %s\n", tags[name], name)
 				}
-			})
+				fmt.Println("Tags made:", len(tags))
+			}), failure)
 		},
 	}
 }
 
 // reach runs every gate.
-func (a *app) reach(ctx context.Context) (*verdict.Verdict, error) {
+func (a *app) reach(ctx context.Context, gate *freeze.Gate) (*verdict.Verdict, error) {
 	return verdict.Reach(ctx, a.repo, func() ([]check.Result, error) {
-		frozen, err := a.freeze(ctx, freeze.Options{})
+		frozen, err := runFreeze(ctx, gate, freeze.Options{})
 		if err != nil {
 			return nil, err
 		}

@@ -1,7 +1,7 @@
 package release
 
 import (
-	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,86 +13,108 @@ import (
 	"golang.org/x/mod/module"
 )
 
-// Bump records the steps in the releases file and each binary's version. A
-// module that is bumped comes to pin its siblings' newest releases, which are
-// what it was tested with; the others keep their pins. Bump returns the files
-// that changed, and on failure leaves them all as they were.
-func (w *Workspace) Bump(file *File, steps []Step) ([]string, error) {
-	edits := map[string][]byte{}
+// Bump records the steps, which are in a plan's order, and writes their notes
+// from each module's changes. A module that is bumped comes to pin its siblings'
+// newest releases, which are what it was tested with; the others keep their pins.
+// Bump returns the files that changed, and on failure leaves them all as they were.
+func (w *Workspace) Bump(ctx context.Context, h *History, steps []Step, changes map[string][]string) ([]string, error) {
+	b := bump{Workspace: w, history: h, originals: map[string][]byte{}}
 	for _, step := range steps {
-		if step.Next == "" {
-			return nil, fmt.Errorf("%s is %s: %s", step.Module, step.Bump, step.Reason)
-		}
-		if err := w.raise(w.Module(step.Module), step.Next, edits); err != nil {
-			return nil, fmt.Errorf("%s: %w", step.Module, err)
-		}
-		file.Releases[step.Module] = append(file.Releases[step.Module], step.Next)
+		b.fail(step.Module, b.release(ctx, step, changes[step.Module]))
 	}
-	for _, m := range w.modules {
-		bumped := slices.ContainsFunc(steps, func(s Step) bool { return s.Module == m.Name })
-		if bumped || m.Name == toolsModule {
-			if err := w.pinNewest(m, file, edits); err != nil {
-				return nil, fmt.Errorf("%s: %w", m.Name, err)
-			}
+	if tools := w.Module(toolsModule); tools != nil {
+		b.pinNewest(ctx, tools)
+	}
+	b.replacePins()
+	b.write(FileName, h.format())
+	if b.err == nil {
+		return slices.Sorted(maps.Keys(b.originals)), nil
+	}
+	for name, original := range b.originals {
+		if original == nil {
+			b.fail(name, os.Remove(w.path(name)))
+		} else {
+			b.fail(name, os.WriteFile(w.path(name), original, 0o666))
 		}
 	}
-	if err := w.replacePins(edits); err != nil {
-		return nil, err
-	}
-	edits[w.path(FileName)] = file.format()
-	return w.write(edits)
+	return nil, b.err
 }
 
-func (w *Workspace) raise(m *Module, version string, edits map[string][]byte) error {
-	if err := module.Check(m.Path, version); err != nil {
+// A bump writes as it goes, since a module's checksum covers its edited files.
+type bump struct {
+	*Workspace
+	history *History
+	// originals holds each edited file as it was, and nil for a new one.
+	originals map[string][]byte
+	err       error
+}
+
+func (b *bump) fail(subject string, err error) {
+	if err != nil {
+		b.err = errors.Join(b.err, fmt.Errorf("%s: %w", subject, err))
+	}
+}
+
+func (b *bump) write(name, text string) {
+	original, _ := os.ReadFile(b.path(name)) // nil for a new file
+	if b.err != nil || string(original) == text {
+		return
+	}
+	b.originals[name] = original
+	b.fail(name, os.MkdirAll(filepath.Dir(b.path(name)), 0o777))
+	b.fail(name, os.WriteFile(b.path(name), []byte(text), 0o666))
+}
+
+func (b *bump) release(ctx context.Context, step Step, changes []string) error {
+	m := b.Module(step.Module)
+	if step.Next == "" {
+		return fmt.Errorf("it is %s: %s", step.Bump, step.Reason)
+	}
+	if err := module.Check(m.Path, step.Next); err != nil {
 		return fmt.Errorf("%w; from v2 on, the module's path must end in its major version", err)
 	}
-	stamps, err := w.stamps(m)
-	if err != nil {
-		return err
+	file, text, err := b.stamp(m)
+	if file != "" {
+		b.write(file, stampPattern.ReplaceAllString(text, "${1}"+step.Next[1:]+`"`))
 	}
-	if len(stamps) > 1 {
-		return fmt.Errorf("both %s and %s declare a version; keep one and rename the other", stamps[0].file, stamps[1].file)
-	}
-	for _, stamp := range stamps {
-		edits[stamp.file] = stamp.with(version)
-	}
-	return nil
+	raised := b.pinNewest(ctx, m)
+	b.write(step.notesFile(), step.notes(slices.Concat(changes, raised)))
+	b.history.Releases[m.Name] = append(b.history.Releases[m.Name], step.Next)
+	return err
 }
 
-func (w *Workspace) pinNewest(m *Module, file *File, edits map[string][]byte) error {
-	for sibling, pin := range m.Pins {
-		newest := file.Latest(sibling)
-		if newest == "" || newest == pin {
-			continue
+// pinNewest returns a change for each pin that it raised.
+func (b *bump) pinNewest(ctx context.Context, m *Module) (raised []string) {
+	for _, sibling := range slices.Sorted(maps.Keys(m.Pins)) {
+		if newest := b.history.Latest(sibling); newest != "" && newest != m.Pins[sibling] {
+			b.fail(m.Name, m.file.AddRequire(b.Module(sibling).Path, newest))
+			m.Pins[sibling] = newest
+			raised = append(raised, "pin: "+sibling+" "+newest)
 		}
-		if err := m.file.AddRequire(w.Module(sibling).Path, newest); err != nil {
-			return err
-		}
-		m.Pins[sibling] = newest
-		edits[w.path(m.Name+"/go.mod")] = modfile.Format(m.file.Syntax)
 	}
-	return nil
+	b.write(m.Name+"/go.mod", string(modfile.Format(m.file.Syntax)))
+	sums, err := b.Sums(ctx, b.history, m)
+	b.fail(m.Name, err)
+	b.write(m.Name+"/go.sum", sums.Text)
+	return raised
 }
 
 // replacePins gives go.work one replace line for each version of a sibling that
 // is pinned, since Go looks up any other.
-func (w *Workspace) replacePins(edits map[string][]byte) error {
-	var faults []error
-	for _, sibling := range w.modules {
-		pins := w.pinsOf(sibling)
-		for _, line := range slices.Clone(w.work.Replace) {
+func (b *bump) replacePins() {
+	for _, sibling := range b.modules {
+		pins := b.pinsOf(sibling)
+		for _, line := range slices.Clone(b.work.Replace) {
 			if line.Old.Path == sibling.Path && !slices.Contains(pins, line.Old.Version) {
-				faults = append(faults, w.work.DropReplace(line.Old.Path, line.Old.Version))
+				b.fail("go.work", b.work.DropReplace(line.Old.Path, line.Old.Version))
 			}
 		}
 		for _, pin := range pins {
-			faults = append(faults, w.work.AddReplace(sibling.Path, pin, "./"+sibling.Name, ""))
+			b.fail("go.work", b.work.AddReplace(sibling.Path, pin, "./"+sibling.Name, ""))
 		}
 	}
-	w.work.Cleanup()
-	edits[w.path("go.work")] = modfile.Format(w.work.Syntax)
-	return errors.Join(faults...)
+	b.work.Cleanup()
+	b.write("go.work", string(modfile.Format(b.work.Syntax)))
 }
 
 // pinsOf returns the version at which each dependent requires a module.
@@ -104,31 +126,4 @@ func (w *Workspace) pinsOf(m *Module) []string {
 		}
 	}
 	return pins
-}
-
-func (w *Workspace) write(edits map[string][]byte) (changed []string, err error) {
-	originals := map[string][]byte{}
-	defer func() {
-		if err != nil {
-			for path, original := range originals {
-				err = errors.Join(err, os.WriteFile(path, original, 0o666))
-			}
-		}
-	}()
-	for _, path := range slices.Sorted(maps.Keys(edits)) {
-		original, err := os.ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		if bytes.Equal(original, edits[path]) {
-			continue
-		}
-		originals[path] = original
-		if err := os.WriteFile(path, edits[path], 0o666); err != nil {
-			return nil, err
-		}
-		name, _ := filepath.Rel(w.root, path) // every path is under the root
-		changed = append(changed, filepath.ToSlash(name))
-	}
-	return changed, nil
 }

@@ -81,7 +81,7 @@ func (f *File) Latest(module string) string {
 	return versions[len(versions)-1]
 }
 
-func (f *File) format() []byte {
+func (f *File) format() string {
 	data, _ := json.MarshalIndent(f, "", "  ") // strings always encode
-	return append(data, '\n')
+	return string(data) + "\n"
 }

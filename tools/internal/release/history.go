@@ -26,15 +26,17 @@ func (r Release) Tag() string { return r.Module + "/" + r.Version }
 // no hashes of its own, since a rebase would lose them.
 type History struct {
 	*File
+	repo    *repo.Repo
 	head    string
 	shallow bool
 	tagged  map[string]string // commits, by tag name
 	listed  map[string]string
+	sums    map[string][]string // go.sum lines, by tag name
 }
 
 // ReadHistory reads the working tree's releases, and finds their commits.
 func ReadHistory(ctx context.Context, r *repo.Repo) (*History, error) {
-	h := &History{tagged: map[string]string{}, listed: map[string]string{}}
+	h := &History{repo: r, tagged: map[string]string{}, listed: map[string]string{}, sums: map[string][]string{}}
 	var err error
 	if h.File, err = ReadFile(r.Root); err != nil {
 		return nil, err
@@ -45,23 +47,12 @@ func ReadHistory(ctx context.Context, r *repo.Repo) (*History, error) {
 	if h.shallow, err = r.Shallow(ctx); err != nil {
 		return nil, err
 	}
-	if err := h.readTags(ctx, r); err != nil {
-		return nil, err
-	}
-	return h, h.readListings(ctx, r)
-}
-
-func (h *History) readTags(ctx context.Context, r *repo.Repo) error {
-	tags, err := r.Tags(ctx)
-	if err != nil {
-		return err
-	}
-	for _, tag := range tags {
-		if h.tagged[tag], err = r.Resolve(ctx, "refs/tags/"+tag); err != nil {
-			delete(h.tagged, tag) // a tag of a blob or a tree
+	for module := range h.Releases {
+		for _, release := range h.Of(module) {
+			h.tagged[release.Tag()], _ = r.Resolve(ctx, "refs/tags/"+release.Tag()) // empty if there is no such tag
 		}
 	}
-	return nil
+	return h, h.readListings(ctx, r)
 }
 
 func (h *History) readListings(ctx context.Context, r *repo.Repo) error {
@@ -93,11 +84,16 @@ func (h *History) readListings(ctx context.Context, r *repo.Repo) error {
 func (h *History) Of(module string) []Release {
 	var releases []Release
 	for _, version := range h.Releases[module] {
-		r := Release{Module: module, Version: version}
-		r.Tagged, r.Listed = h.tagged[r.Tag()], h.listed[r.Tag()]
-		releases = append(releases, r)
+		releases = append(releases, h.Release(module, version))
 	}
 	return releases
+}
+
+// Release returns one version of a module.
+func (h *History) Release(module, version string) Release {
+	r := Release{Module: module, Version: version}
+	r.Tagged, r.Listed = h.tagged[r.Tag()], h.listed[r.Tag()]
+	return r
 }
 
 // Baseline returns the commit that stands for a release: its tag, else the

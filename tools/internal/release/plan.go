@@ -51,6 +51,11 @@ type Step struct {
 	follows bool
 }
 
+// EntersV1 reports whether the step takes a released module from v0 to v1 or later.
+func (s Step) EntersV1() bool {
+	return semver.Major(s.Current) == "v0" && semver.Compare(s.Next, "v1") >= 0
+}
+
 // Plan returns a step for each module that has a need, dependencies first.
 // Behind maps each module that needs newer siblings than it pins to the reason.
 // Chosen maps modules to the versions that they are to get in place of the
@@ -107,9 +112,9 @@ func (w *Workspace) firstVersion(m *Module) (string, error) {
 			return pin, nil
 		}
 	}
-	stamps, err := w.stamps(m)
-	if len(stamps) > 0 {
-		return stamps[0].version(), err
+	file, text, err := w.stamp(m)
+	if file != "" {
+		return "v" + stampPattern.FindStringSubmatch(text)[2], err
 	}
 	return "v0.1.0", err
 }

@@ -1,79 +1,31 @@
 package release
 
 import (
-	"go/ast"
-	"go/parser"
-	"go/token"
+	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"strconv"
+	"regexp"
 	"strings"
 )
 
-// A stamp is the literal in a module's source that its binary prints as its
-// version: a package-level constant or variable named version.
-type stamp struct {
-	file       string
-	source     []byte
-	start, end int // of the text between the quotes
-}
+// stampPattern matches the constant that a program prints as its version.
+var stampPattern = regexp.MustCompile(`(?m)^((?:const |var |\t)[vV]ersion += "v?)(\d+\.\d+\.\d+)"`)
 
-func (s stamp) text() string { return string(s.source[s.start:s.end]) }
-
-func (s stamp) version() string { return "v" + strings.TrimPrefix(s.text(), "v") }
-
-// with returns the file with another version, spelled as the old one was.
-func (s stamp) with(version string) []byte {
-	if !strings.HasPrefix(s.text(), "v") {
-		version = strings.TrimPrefix(version, "v")
-	}
-	return []byte(string(s.source[:s.start]) + version + string(s.source[s.end:]))
-}
-
-func (w *Workspace) stamps(m *Module) ([]stamp, error) {
-	var stamps []stamp
-	err := filepath.WalkDir(w.path(m.Name), func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
+// stamp returns the file that holds a module's version, if one does, and its text.
+func (w *Workspace) stamp(m *Module) (file, text string, err error) {
+	err = fs.WalkDir(os.DirFS(w.root), m.Name, func(name string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") || strings.Contains(name, "/testdata/") {
 			return err
-		case entry.Name() == "testdata" || entry.Name() == "node_modules":
-			return fs.SkipDir
-		case !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go"):
-			return nil
 		}
-		found, err := stampsIn(path)
-		stamps = append(stamps, found...)
-		return err
+		source, err := os.ReadFile(w.path(name))
+		if !stampPattern.Match(source) {
+			return err
+		}
+		if file != "" {
+			return fmt.Errorf("both %s and %s declare a version; keep one and rename the other", file, name)
+		}
+		file, text = name, string(source)
+		return nil
 	})
-	return stamps, err
-}
-
-func stampsIn(path string) ([]stamp, error) {
-	source, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	positions := token.NewFileSet()
-	file, err := parser.ParseFile(positions, path, source, parser.SkipObjectResolution)
-	if err != nil {
-		return nil, err
-	}
-	var stamps []stamp
-	for node := range ast.Preorder(file) {
-		spec, ok := node.(*ast.ValueSpec)
-		if !ok || len(spec.Values) != 1 || !strings.EqualFold(spec.Names[0].Name, "version") {
-			continue
-		}
-		literal, ok := spec.Values[0].(*ast.BasicLit)
-		if !ok {
-			continue
-		}
-		text, _ := strconv.Unquote(literal.Value) // empty unless it is a string
-		start := positions.Position(literal.Pos()).Offset + 1
-		if found := (stamp{path, source, start, start + len(text)}); checkVersion(found.version()) == nil {
-			stamps = append(stamps, found)
-		}
-	}
-	return stamps, nil
+	return file, text, err
 }

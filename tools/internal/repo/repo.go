@@ -1,9 +1,10 @@
-// Package repo reads a git repository. It writes nothing there but tags.
+// Package repo reads a git repository. It makes no commit, and leaves the index alone.
 package repo
 
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/lifeloop-dev/lifeloop/tools/internal/scratch"
 )
 
 // A Repo is a git work tree.
@@ -61,31 +64,54 @@ func (r *Repo) Show(ctx context.Context, commit, name string) (string, error) {
 	return r.git(ctx, "cat-file", "blob", commit+":"+name)
 }
 
-// Export writes a commit's files into dir.
+// Export writes a commit's files into dir, with the line endings that git stores.
 func (r *Repo) Export(ctx context.Context, commit, dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	// An index of our own leaves the user's alone.
-	index := dir + ".index"
-	defer os.Remove(index)
-	cmd := r.command(ctx, "--work-tree="+dir, "-c", "core.sparseCheckout=false", "read-tree", "--reset", "-u", commit)
-	cmd.Env = append(cmd.Environ(), "GIT_INDEX_FILE="+index)
-	_, err := Output(cmd)
+	_, err := r.withOwnIndex(ctx, []string{
+		"--work-tree=" + dir, "-c", "core.sparseCheckout=false", "-c", "core.autocrlf=input", "-c", "core.eol=lf",
+		"read-tree", "--reset", "-u", commit,
+	})
 	return err
 }
 
-// Changed reports whether the working tree's dir differs from a commit's.
-func (r *Repo) Changed(ctx context.Context, commit, dir string) (bool, error) {
-	edited, diffErr := r.git(ctx, "diff", "--name-only", commit, "--", dir)
-	added, listErr := r.git(ctx, "ls-files", "--others", "--exclude-standard", "--", dir)
+// Snapshot returns the tree that committing every change would give.
+func (r *Repo) Snapshot(ctx context.Context) (string, error) {
+	return r.withOwnIndex(ctx, []string{"read-tree", "HEAD"}, []string{"add", "--all"}, []string{"write-tree"})
+}
+
+// withOwnIndex runs git commands in turn, and returns what the last one printed.
+func (r *Repo) withOwnIndex(ctx context.Context, commands ...[]string) (output string, err error) {
+	index := filepath.Join(os.TempDir(), "lifeloop-index-"+rand.Text())
+	defer os.Remove(index)
+	for _, args := range commands {
+		cmd := r.command(ctx, args...)
+		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+index)
+		if output, err = Output(cmd); err != nil {
+			break
+		}
+	}
+	return output, err
+}
+
+// Changed reports whether the working tree differs from a commit under a pathspec.
+func (r *Repo) Changed(ctx context.Context, commit, pathspec string) (bool, error) {
+	edited, diffErr := r.git(ctx, "diff", "--name-only", commit, "--", pathspec)
+	added, listErr := r.git(ctx, "ls-files", "--others", "--exclude-standard", "--", pathspec)
 	return edited+added != "", errors.Join(diffErr, listErr)
 }
 
-// Dirty reports whether anything outside one top-level folder is uncommitted.
-func (r *Repo) Dirty(ctx context.Context, except string) (bool, error) {
-	status, err := r.git(ctx, "status", "--porcelain", "--untracked-files=all", "--", ".", ":(exclude)"+except)
-	return status != "", err
+// Descends reports whether git finds a commit to be ancestor, or to follow it.
+func (r *Repo) Descends(ctx context.Context, commit, ancestor string) bool {
+	_, err := r.git(ctx, "merge-base", "--is-ancestor", ancestor, commit)
+	return err == nil
+}
+
+// Same reports whether git finds two commits alike under the paths.
+func (r *Repo) Same(ctx context.Context, a, b string, paths ...string) bool {
+	_, err := r.git(ctx, append([]string{"diff-tree", "-r", "--quiet", a, b, "--"}, paths...)...)
+	return err == nil
 }
 
 // Digest identifies a commit's files, but for one top-level folder. Unlike the
@@ -99,12 +125,6 @@ func (r *Repo) Digest(ctx context.Context, commit, except string) (string, error
 		}
 	}
 	return fmt.Sprintf("sha256:%x", hash.Sum(nil)), err
-}
-
-// Tags lists the names of all tags.
-func (r *Repo) Tags(ctx context.Context) ([]string, error) {
-	names, err := r.git(ctx, "for-each-ref", "--format=%(refname:strip=2)", "refs/tags")
-	return strings.Fields(names), err
 }
 
 // CreateTags makes all the tags, each a name and its commit, or none. They are
@@ -129,4 +149,11 @@ func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd.Dir = r.Root
 	cmd.Env = append(cmd.Environ(), "GIT_OPTIONAL_LOCKS=0")
 	return cmd
+}
+
+// Output runs a tool and returns what it printed, trimmed. An error carries
+// the tool's stderr.
+func Output(cmd *exec.Cmd) (string, error) {
+	output, err := scratch.Output(cmd)
+	return strings.TrimSpace(output), err
 }

@@ -1,7 +1,6 @@
 package verdict
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
@@ -46,8 +45,8 @@ func (b Binding) Drift(now Binding) []string {
 	if b.Tree != now.Tree || now.Dirty {
 		drift = append(drift, "the tree")
 	}
-	if !maps.Equal(b.Tools, now.Tools) {
-		drift = append(drift, "the tools")
+	if b.Tools["go"] != now.Tools["go"] {
+		drift = append(drift, "the version of Go")
 	}
 	return drift
 }

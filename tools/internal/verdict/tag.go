@@ -4,83 +4,52 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/release"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/repo"
 )
 
-// Tag makes the tags that the releases lack, all or none, and returns their
-// commits by name. The newest verdict must be accepted, and for this very tree.
-func Tag(ctx context.Context, r *repo.Repo) (map[string]string, error) {
-	now, err := Bind(ctx, r)
+// Tag makes the missing tag of each release that an accepted verdict covers, and
+// returns their commits by name. Left says why each other release is left. The
+// working tree and today's tools have no say.
+func Tag(ctx context.Context, r *repo.Repo, h *release.History) (made map[string]string, left map[string]error, err error) {
+	accepted, err := acceptedCommits(ctx, r)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	verdicts, err := ReadAll(r)
-	if err != nil {
-		return nil, err
-	}
-	if err := fresh(verdicts, now); err != nil {
-		return nil, err
-	}
-	history, err := release.ReadHistory(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	tags := map[string]string{}
-	for _, module := range history.Modules() {
-		for _, rel := range history.Of(module) {
-			if rel.Tagged != "" {
-				continue
-			}
-			listed, err := history.Baseline(rel)
-			if err != nil {
-				return nil, err
-			}
-			if tags[rel.Tag()], err = verifiedCommit(ctx, r, rel, listed, now.Commit, verdicts); err != nil {
-				return nil, err
+	made, left = map[string]string{}, map[string]error{}
+	for _, module := range h.Modules() {
+		for _, rel := range h.Of(module) {
+			commit, err := h.Baseline(rel)
+			// The module and the licence are what its checksum covers.
+			i := slices.IndexFunc(accepted, func(c string) bool {
+				return r.Descends(ctx, c, rel.Listed) && r.Same(ctx, c, rel.Listed, module, "LICENSE")
+			})
+			switch {
+			case err != nil:
+				left[rel.Tag()] = err
+			case commit == "":
+				left[rel.Tag()] = errors.New("its listing is not committed; commit it, then run gate verdict")
+			case rel.Tagged != "" && i >= 0 && !r.Same(ctx, rel.Tagged, accepted[i], module, "LICENSE"):
+				left[rel.Tag()] = fmt.Errorf("its tag is on %.7s, whose files are not those of %.7s; to move it, run git tag --delete %s", rel.Tagged, accepted[i], rel.Tag())
+			case rel.Tagged != "":
+			case i >= 0:
+				made[rel.Tag()] = accepted[i]
+			default:
+				left[rel.Tag()] = fmt.Errorf("no green verdict covers it as %.7s listed it; run gate verdict, or gate bump if the module has changed since", commit)
 			}
 		}
 	}
-	maps.DeleteFunc(tags, func(_, commit string) bool { return commit == "" })
-	return tags, r.CreateTags(ctx, tags)
+	return made, left, r.CreateTags(ctx, made)
 }
 
-func fresh(verdicts []*Verdict, now Binding) error {
-	if len(verdicts) == 0 {
-		return errors.New("no verdict is saved; run gate verdict")
-	}
-	switch v := verdicts[0]; {
-	case now.Dirty:
-		return errors.New("the working tree is dirty; commit or discard the changes")
-	case v.Dirty:
-		return fmt.Errorf("%s is dirty: it was reached with uncommitted changes; run gate verdict", v.File)
-	case !v.Accepted():
-		return fmt.Errorf("%s is %s; mend what it found, and run gate verdict", v.File, v.Status)
-	case v.Tree != now.Tree:
-		return fmt.Errorf("%s is stale: the tree has changed; run gate verdict", v.File)
-	case !maps.Equal(v.Tools, now.Tools):
-		return fmt.Errorf("%s is stale: the tools have changed; run gate verdict", v.File)
-	}
-	return nil
-}
-
-// verifiedCommit returns a commit that has the module as it was listed, and an
-// accepted verdict. It returns "" for a release that a newer one overtook
-// before any verdict accepted it.
-func verifiedCommit(ctx context.Context, r *repo.Repo, rel release.Release, listed, head string, verdicts []*Verdict) (string, error) {
-	digest, err := r.Digest(ctx, listed, Folder)
-	if err != nil || slices.ContainsFunc(verdicts, func(v *Verdict) bool { return v.Accepted() && v.Tree == digest }) {
-		return listed, err
-	}
-	if changed, err := r.Changed(ctx, listed, rel.Module); err != nil || !changed {
-		return head, err
-	}
-	file, err := release.ReadFile(r.Root)
-	if err != nil || file.Latest(rel.Module) != rel.Version {
-		return "", err
-	}
-	return "", fmt.Errorf("%s has changed since %.7s listed %s, and no verdict accepts that commit; release the change with gate bump", rel.Module, listed, rel.Version)
+// acceptedCommits finds by their trees, oldest first, the commits that verdicts accept.
+func acceptedCommits(ctx context.Context, r *repo.Repo) ([]string, error) {
+	verdicts, readErr := ReadAll(r)
+	commits, err := r.Revisions(ctx, ".")
+	return slices.DeleteFunc(commits, func(commit string) bool {
+		digest, _ := r.Digest(ctx, commit, Folder) // no verdict has the digest of a failure
+		return !slices.ContainsFunc(verdicts, func(v *Verdict) bool { return v.Accepted() && v.Tree == digest })
+	}), errors.Join(readErr, err)
 }

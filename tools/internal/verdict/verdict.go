@@ -6,8 +6,6 @@ import (
 	"context"
 	"errors"
 	"os/exec"
-	"runtime/debug"
-	"strings"
 	"time"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
@@ -37,7 +35,7 @@ type Binding struct {
 	Commit string `json:"commit"`
 	// Dirty reports uncommitted changes, which Tree does not cover.
 	Dirty bool `json:"dirty"`
-	// Tools maps the toolchain and the gate's libraries to their versions.
+	// Tools maps go to its version. Tree covers the versions of the gate's libraries.
 	Tools map[string]string `json:"tools"`
 }
 
@@ -50,18 +48,11 @@ func Bind(ctx context.Context, r *repo.Repo) (Binding, error) {
 	}
 	var digestErr, dirtyErr error
 	b.Tree, digestErr = r.Digest(ctx, b.Commit, Folder)
-	b.Dirty, dirtyErr = r.Dirty(ctx, Folder)
+	b.Dirty, dirtyErr = r.Changed(ctx, b.Commit, ":(exclude)"+Folder)
 	cmd := exec.CommandContext(ctx, "go", "env", "GOVERSION")
 	cmd.Dir = r.Root
 	toolchain, err := repo.Output(cmd)
 	b.Tools = map[string]string{"go": toolchain}
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, dep := range info.Deps {
-			if strings.HasPrefix(dep.Path, "golang.org/x/") {
-				b.Tools[dep.Path] = dep.Version
-			}
-		}
-	}
 	return b, errors.Join(digestErr, dirtyErr, err)
 }
 

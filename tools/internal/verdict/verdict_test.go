@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/release"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/repo/repotest"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/verdict"
 )
@@ -18,7 +19,7 @@ func results(status check.Status) []check.Result {
 	return []check.Result{{Gate: "lib", Check: "Go API", Status: status}}
 }
 
-func release(r *repotest.Repo, versions string) string {
+func list(r *repotest.Repo, versions string) string {
 	r.Write("releases.json", `{"schema_version": "lifeloop.releases.v1", "releases": {"lib": [`+versions+`]}}`)
 	r.Write("lib/file", versions)
 	return r.Commit("Release")
@@ -32,76 +33,86 @@ func reach(r *repotest.Repo, status check.Status) *verdict.Verdict {
 
 func save(r *repotest.Repo, status check.Status) { require.NoError(r.T, reach(r, status).Save(r.Repo)) }
 
-func TestTagRefuses(t *testing.T) {
-	for want, prepare := range map[string]func(*repotest.Repo){
-		"no verdict is saved": func(*repotest.Repo) {},
-		"is RED":              func(r *repotest.Repo) { save(r, check.Green); save(r, check.Red) },
-		"is INCONCLUSIVE":     func(r *repotest.Repo) { save(r, check.Inconclusive) },
-		"working tree is dirty": func(r *repotest.Repo) {
-			save(r, check.Green)
-			r.Write("new", "")
-		},
-		"reached with uncommitted changes": func(r *repotest.Repo) {
-			r.Write("lib/file", "edited")
-			save(r, check.Green)
-			r.Git("restore", ".")
-		},
-		"the tree has changed": func(r *repotest.Repo) {
-			save(r, check.Green)
-			r.Write("new", "")
-			r.Commit("Go on")
-		},
-		"the tools have changed": func(r *repotest.Repo) {
-			v := reach(r, check.Green)
-			v.Tools["go"] = "go1.0"
-			require.NoError(r.T, v.Save(r.Repo))
-		},
-		"lib has changed since": func(r *repotest.Repo) {
-			r.Write("lib/file", "edited")
+func tag(r *repotest.Repo) (made map[string]string, left map[string]error) {
+	history, err := release.ReadHistory(r.T.Context(), r.Repo)
+	require.NoError(r.T, err)
+	made, left, err = verdict.Tag(r.T.Context(), r.Repo, history)
+	require.NoError(r.T, err)
+	return made, left
+}
+
+func TestTagLeavesWhatNoVerdictCovers(t *testing.T) {
+	editing := func(name string) func(*repotest.Repo) {
+		return func(r *repotest.Repo) {
+			r.Write(name, "edited")
 			r.Commit("Go on")
 			save(r, check.Green)
+		}
+	}
+	for name, prepare := range map[string]func(*repotest.Repo){
+		"no verdict":   func(*repotest.Repo) {},
+		"red":          func(r *repotest.Repo) { save(r, check.Red) },
+		"inconclusive": func(r *repotest.Repo) { save(r, check.Inconclusive) },
+		"uncommitted changes": func(r *repotest.Repo) {
+			r.Write("new", "")
+			save(r, check.Green)
 		},
+		"module changed":  editing("lib/file"),
+		"licence changed": editing("LICENSE"),
 	} {
-		t.Run(want, func(t *testing.T) {
+		t.Run(name, func(t *testing.T) {
 			r := repotest.New(t)
-			release(r, `"v0.1.0"`)
+			r.Write("lib/file", `"v0.1.0"`)
+			r.Commit("Start")
+			save(r, check.Green) // before the listing, so it does not count
+			list(r, `"v0.1.0"`)
 			prepare(r)
-			_, err := verdict.Tag(t.Context(), r.Repo)
-			assert.ErrorContains(t, err, want)
+			_, left := tag(r)
+			assert.ErrorContains(t, left["lib/v0.1.0"], "run gate verdict")
 			assert.Empty(t, r.Git("tag"))
 		})
 	}
 }
 
-func TestTagRestoresLostTags(t *testing.T) {
+func TestTagWorksFromAnyLaterCommit(t *testing.T) {
 	r := repotest.New(t)
-	first := release(r, `"v0.1.0"`)
-	save(r, check.Green)
-	release(r, `"v0.1.0", "v0.1.1"`)
+	first := list(r, `"v0.1.0"`)
+	v := reach(r, check.Green)
+	v.Tools["go"], v.Commit = "go1.0", "lost in a rebase"
+	require.NoError(t, v.Save(r.Repo))
+	list(r, `"v0.1.0", "v0.1.1"`)
 	save(r, check.Red)
-	third := release(r, `"v0.1.0", "v0.1.1", "v0.1.2"`)
+	third := list(r, `"v0.1.0", "v0.1.1", "v0.1.2"`)
 	save(r, check.Green)
 	r.Commit("Save the verdict")
+	r.Write("lib/file", "edited")
+	later := r.Commit("Go on")
+	save(r, check.Red)
 
-	tags, err := verdict.Tag(t.Context(), r.Repo)
-	require.NoError(t, err)
-	assert.Equal(t, map[string]string{"lib/v0.1.0": first, "lib/v0.1.2": third}, tags)
+	made, left := tag(r)
+	assert.Equal(t, map[string]string{"lib/v0.1.0": first, "lib/v0.1.2": third}, made)
 	assert.Equal(t, third, r.Git("rev-parse", "lib/v0.1.2"))
-	tags, err = verdict.Tag(t.Context(), r.Repo)
-	require.NoError(t, err)
-	assert.Empty(t, tags)
+	assert.ErrorContains(t, left["lib/v0.1.1"], "no green verdict")
+	made, _ = tag(r)
+	assert.Empty(t, made)
+
+	r.Git("tag", "--force", "lib/v0.1.2", later)
+	_, left = tag(r)
+	assert.ErrorContains(t, left["lib/v0.1.2"], "git tag --delete")
+	assert.Equal(t, later, r.Git("rev-parse", "lib/v0.1.2"))
 }
 
 func TestTagFollowsAFixOutsideTheModule(t *testing.T) {
 	r := repotest.New(t)
-	release(r, `"v0.1.0"`)
+	list(r, `"v0.1.0"`)
 	save(r, check.Red)
 	r.Write("README.md", "mended")
 	mended := r.Commit("Mend the docs")
 	save(r, check.Green)
-	tags, err := verdict.Tag(t.Context(), r.Repo)
-	require.NoError(t, err)
-	assert.Equal(t, map[string]string{"lib/v0.1.0": mended}, tags)
+	r.Write("lib/file", "edited")
+	r.Commit("Go on")
+	made, _ := tag(r)
+	assert.Equal(t, map[string]string{"lib/v0.1.0": mended}, made)
 }
 
 func TestAStoredFailureOpensWholeAndIsKept(t *testing.T) {
