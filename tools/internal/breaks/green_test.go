@@ -31,10 +31,6 @@ var greenCases = []greenCase{
 		c.replace("cli/*.go", `\bmanifestSummary\b`, "adapterRow")
 		c.replace("cli/*/bridge.js", `\bGRACE_MS\b`, "SPARE_MS")
 	}},
-	{"command redirected under a tombstone", "cli", "minor", func(c *clone) {
-		c.replace("cli/*/events.go", `return printJSON\(cmd, (.*)\)`, `return usageError("%d events: use manifest list", len($1))`)
-		c.bury("cli", "lifeloop events", "lifeloop manifest list", "v99.0.0")
-	}},
 
 	{"sibling changed", "clients/ccd", "", addConstant},
 	{"test added", "clients/ccd", "patch", writing("clients/ccd/cmd/lifeloop-ccd/trial_test.go", "package main\n")},

@@ -48,14 +48,14 @@ var redCases = []redCase{
 		replacing("contract/*.go", `empty sentinel string`, "blank")},
 	{"break committed with a bump", "freeze contract", "Go API", "contract.Facts.Fits", func(c *clone) {
 		c.replace("contract/*.go", fitsMethod, ") Holds(")
-		c.list("contract", "v0.99.0")
+		c.list("contract", "v1.99.0")
 		c.Commit("Break and bump")
 		c.Commit("Go on")
 	}},
 	{"break committed with its tombstone", "freeze contract", "Go API", "contract.Facts.Fits", func(c *clone) {
 		c.replace("contract/*.go", fitsMethod, ") Holds(")
 		c.bury("contract", "contract.Facts.Fits", "", "v0.0.1")
-		c.list("contract", "v0.99.0")
+		c.list("contract", "v1.99.0")
 		c.Commit("Break, bury and bump")
 	}},
 	{"break against a base", "freeze --base HEAD~2 contract", "Go API", "contract.Facts.Fits", func(c *clone) {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/release"
 )
 
 // stories take several steps.
@@ -37,16 +38,27 @@ var stories = map[string]func(*clone){
 
 	"a removal waits for its criterion": func(c *clone) {
 		remove := func() { c.replace("contract/*.go", fitsMethod, ") fits(") }
-		c.bury("contract", "contract.Facts.Fits", "", "v0.99.0")
-		c.list("contract", "v0.98.0")
+		c.bury("contract", "contract.Facts.Fits", "", "v1.99.0")
+		c.list("contract", "v1.98.0")
 		c.Commit("Announce")
 		remove()
 		c.wantRed("freeze contract", "Go API", "contract.Facts.Fits")
 		c.Git("restore", ".")
-		c.list("contract", "v0.99.0")
+		c.list("contract", "v1.99.0")
 		c.Commit("Meet the criterion")
 		remove()
-		c.wantGreen("contract", "minor")
+		c.wantGreen("contract", "major")
+	},
+
+	"a command is redirected under a tombstone": func(c *clone) {
+		c.replace("cli/*/events.go", `return printJSON\(cmd, (.*)\)`, `return usageError("%d events: use manifest list", len($1))`)
+		c.bury("cli", "lifeloop events", "lifeloop manifest list", "v99.0.0")
+		c.wantGreen("cli", release.Retired.Bump(c.latest("cli")))
+	},
+
+	"a sibling's checksum is wrong": func(c *clone) {
+		c.replace("profiles/go.sum", `(/contract v[\d.]+ h1:)`, "${1}A")
+		c.wantRed("freeze profiles", "sibling checksums", "profiles/go.sum")
 	},
 
 	"a rewritten history keeps its baseline": func(c *clone) {

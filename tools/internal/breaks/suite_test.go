@@ -77,6 +77,8 @@ func newOrigin(t *testing.T) *clone {
 		}
 	}
 	origin.Write("releases.json", `{"schema_version": "lifeloop.releases.v1", "releases": {}}`)
+	// Whatever the real version is, the tombstones here still bind.
+	origin.replace("docs/tombstones", `(?m)^removable_after: .*`, "removable_after: v99.0.0")
 	origin.Commit("Start")
 	_, err = repo.Output(exec.Command("go", "build", "-C", source.Root, "-o", origin.gate, "./tools/cmd/gate"))
 	require.NoError(t, err)
