@@ -17,7 +17,7 @@ import (
 )
 
 func newFreezeCommand(app *app) *cobra.Command {
-	var base string
+	var options freeze.Options
 	cmd := &cobra.Command{
 		Use:   "freeze [MODULE...]",
 		Short: "Check that the working tree keeps what was released",
@@ -25,14 +25,19 @@ func newFreezeCommand(app *app) *cobra.Command {
 from source and observed. A MODULE is a folder, such as contract or clients/ccd.`,
 		Example: "  gate freeze\n  gate freeze --base main contract cli",
 		RunE: app.withGate(func(ctx context.Context, gate *freeze.Gate, modules []string) error {
-			outcome, err := runFreeze(ctx, gate, freeze.Options{Base: base, Modules: modules})
+			options.Modules = modules
+			outcome, err := runFreeze(ctx, gate, options)
 			if err != nil {
 				return err
+			}
+			if options.Check != "" {
+				outcome.Needs = nil // one surface does not tell the bump
 			}
 			return app.report(freezeReport(gate.History, outcome))
 		}),
 	}
-	cmd.Flags().StringVar(&base, "base", "", "compare with this `revision` in place of the releases")
+	cmd.Flags().StringVar(&options.Base, "base", "", "compare with this `revision` in place of the releases")
+	cmd.Flags().StringVar(&options.Check, "check", "", "compare only the surface with this `name`")
 	return cmd
 }
 
