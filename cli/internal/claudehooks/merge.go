@@ -12,9 +12,6 @@ import (
 	"github.com/lifeloop-dev/lifeloop/profiles"
 )
 
-// maxReasonBytes is within every harness's cap, past which a directive is refused.
-const maxReasonBytes = 8 << 10
-
 // strength orders decisions as Claude Code does. No decision outweighs allow only
 // among the files of a patch, each of which needs its own approval.
 var strength = []contract.Action{
@@ -43,7 +40,7 @@ func decide(in *input, answers []answer) (directive contract.Directive) {
 			reasons = append(reasons, cmp.Or(a.reason, fmt.Sprintf("The %s gave no reason.", a.hook)))
 		}
 	}
-	directive.Reason = session.Cut(strings.Join(reasons, "\n\n"), maxReasonBytes)
+	directive.Reason = session.Cut(strings.Join(reasons, "\n\n"), session.MaxReasonBytes)
 
 	// No harness lets Lifeloop end a turn, so a halt refuses what is about to happen.
 	if i := slices.IndexFunc(answers, func(a answer) bool { return a.halts }); i >= 0 {
@@ -54,7 +51,7 @@ func decide(in *input, answers []answer) (directive contract.Directive) {
 			return contract.Directive{}
 		}
 		reason := cmp.Or(strings.TrimSpace(answers[i].haltReason), directive.Reason, fmt.Sprintf("The %s stopped the turn.", answers[i].hook))
-		return contract.Directive{Action: eventNamed(in.Event).directives[0], Reason: session.Cut(reason, maxReasonBytes)}
+		return contract.Directive{Action: eventNamed(in.Event).directives[0], Reason: session.Cut(reason, session.MaxReasonBytes)}
 	}
 	if updated == nil || directive.Action == contract.ActionDeny {
 		return directive

@@ -1,14 +1,12 @@
 package command
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/native"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
-	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
 
@@ -34,9 +32,9 @@ A figure that is not known to be right is left out, with a note on stderr.`,
 				return usageError("%s has no transcript to read; it gives its figures to the hook, and clients get them as metadata.pressure",
 					registered.Manifest.DisplayName)
 			}
-			reading, err := readTranscript(adapter, path)
+			reading, err := native.Snapshot(adapter, path)
 			if err != nil {
-				return fmt.Errorf("%w: %w", contract.ErrUnreadable, err)
+				return err
 			}
 			usage := reading.Usage
 			switch {
@@ -55,13 +53,4 @@ A figure that is not known to be right is left out, with a note on stderr.`,
 	requireFlags(snapshot, "host", "transcript")
 	completeHost(snapshot)
 	return group("telemetry", "Read context use from a transcript", example, snapshot)
-}
-
-func readTranscript(adapter *harness.Adapter, path string) (reading session.Reading, err error) {
-	err = harness.WithTranscript(path, func(log harness.Transcript) error {
-		log.Seen = log.Size
-		reading = adapter.Read(harness.Call{}, log)
-		return nil
-	})
-	return reading, err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/preview"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/verify"
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
@@ -147,7 +148,7 @@ func (a attached) checkFailures(entries []ledger.Entry, now time.Time) []harness
 func shortfall(entry ledger.Entry) string {
 	receipt := entry.Receipt
 	refused := slices.ContainsFunc(receipt.Warnings, func(w contract.Warning) bool {
-		return w.Code == "directive_refused" || slices.Contains([]contract.FailureClass{
+		return w.Code == session.DirectiveRefused || slices.Contains([]contract.FailureClass{
 			contract.FailurePayloadTooLarge, contract.FailurePayloadRejected, contract.FailurePlacementUnavailable,
 		}, contract.FailureClass(w.Code))
 	})

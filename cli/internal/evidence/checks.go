@@ -147,7 +147,9 @@ func (r *Record) checkReceipts() error {
 // onlyLacksDirective reports whether a receipt is degraded by nothing but a
 // directive that the harness cannot carry as it was given.
 func onlyLacksDirective(receipt *contract.LifecycleReceipt) bool {
-	other := func(w contract.Warning) bool { return w.Code != "directive_narrowed" && w.Code != "directive_refused" }
+	other := func(w contract.Warning) bool {
+		return w.Code != session.DirectiveNarrowed && w.Code != session.DirectiveRefused
+	}
 	return receipt.Status == contract.StatusDegraded && len(receipt.Warnings) > 0 && !slices.ContainsFunc(receipt.Warnings, other)
 }
 

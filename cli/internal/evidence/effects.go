@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
 
@@ -29,7 +30,7 @@ func (r *Record) heard(trial Trial) bool {
 // passed reports whether a receipt says that the harness was given a trial's
 // directive as it was.
 func (r *Record) passed(trial Trial) bool {
-	honoured := func(warning contract.Warning) bool { return warning.Code == "directive_honoured" }
+	honoured := func(warning contract.Warning) bool { return warning.Code == session.DirectiveHonoured }
 	for call, event := range r.events() {
 		for _, receipt := range call.Receipts {
 			if event.Trial == trial && receipt.EventID == event.EventID && slices.ContainsFunc(receipt.Warnings, honoured) {

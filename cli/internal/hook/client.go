@@ -3,37 +3,31 @@ package hook
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/claudehooks"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/envvar"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/native"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
 	"github.com/lifeloop-dev/lifeloop/contract"
 	"github.com/lifeloop-dev/lifeloop/contract/router"
 	"github.com/lifeloop-dev/lifeloop/profiles"
 	"github.com/lifeloop-dev/lifeloop/profiles/callback"
-	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 // A client is the way to the profile's program. It implements [session.Client].
 type client struct {
 	*call
-	// These are set at the first request, which most calls never make.
-	invocation string
-	repoDir    string
-	requests   int
-	// event and facts are those of the latest request.
-	event session.Event
-	facts contract.Facts
+	native.Requests
 }
 
-func newClient(c *call) *client { return &client{call: c} }
+func newClient(c *call) *client {
+	return &client{c, native.Requests{Input: &c.input, Wire: c.profile.Speaks(), Manifest: c.manifest, Root: c.root}}
+}
 
 func (c *client) Router() router.Router {
 	return router.Router{ClientID: c.profile.ID, Needs: c.profile.Requires, Call: c.ask, Manifest: c.manifest(), Now: time.Now}
@@ -46,42 +40,16 @@ func (c *client) ask(ctx context.Context, envelope *contract.DispatchEnvelope) (
 	}
 	hooks := claudehooks.Client{
 		Profile: c.profile, Dir: c.root, StateDir: c.Store.Dir, Env: env, Log: c.Err,
-		Likeness: c.Adapter.Likeness(), Native: claudehooks.Native{Call: c.input.Call, Input: c.input.data}, Event: c.event,
+		Likeness: c.Adapter.Likeness(), Native: claudehooks.Native{Call: c.input.Call, Input: c.input.Data}, Event: c.Event,
 		Measure: cmp.Or(c.input.Limit, &c.Adapter.Limit).Measure,
 		Postpone: func(request *contract.CallbackRequest, runs []claudehooks.Run) error {
-			return c.addJob(Job{Request: request, Entry: c.newEntry(c.event.Tool), Runs: runs})
+			return c.addJob(Job{Request: request, Entry: c.newEntry(c.Event.Tool), Runs: runs})
 		},
 	}
 	if claudehooks.Holds(c.Adapter) {
 		hooks.Shelf = c.Store.Session(c.Adapter.ID, c.input.SessionID)
 	}
-	return hooks.Answer(ctx, &envelope.Request, c.facts), nil
-}
-
-func (c *client) Request(event session.Event, facts contract.Facts) *contract.CallbackRequest {
-	if c.requests == 0 {
-		c.invocation = strings.ToLower(rand.Text()[:20])
-		if tree, repo := clientkit.Locate(c.root); tree != repo {
-			c.repoDir = repo
-		}
-	}
-	c.requests++
-	request := &contract.CallbackRequest{
-		SchemaVersion:    string(c.profile.Speaks()),
-		Event:            event.Name,
-		EventID:          "evt_" + c.invocation + "_" + strconv.Itoa(c.requests),
-		AdapterID:        c.Adapter.ID,
-		AdapterVersion:   c.manifest().AdapterVersion,
-		IntegrationMode:  c.manifest().IntegrationModes[0],
-		InvocationID:     "inv_" + c.invocation,
-		HarnessSessionID: event.SessionID(c.input.SessionID),
-		FrameContext:     event.Frame,
-	}
-	facts.ProjectDir, facts.RepoDir = c.root, c.repoDir
-	facts.Cwd, facts.TranscriptPath = c.input.Cwd, c.input.Transcript
-	c.event, c.facts = event, facts
-	_ = request.SetFacts(facts) // they hold no raw JSON but our own
-	return request
+	return hooks.Answer(ctx, &envelope.Request, c.Facts), nil
 }
 
 // tellOfReceipts sends receipt.emitted for each receipt that the client awaits.

@@ -8,6 +8,7 @@
 package hook
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -18,6 +19,7 @@ import (
 	"github.com/lifeloop-dev/lifeloop/cli/internal/envvar"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/native"
 	"github.com/lifeloop-dev/lifeloop/contract"
 	"github.com/lifeloop-dev/lifeloop/contract/router"
 	"github.com/lifeloop-dev/lifeloop/profiles"
@@ -44,7 +46,7 @@ type call struct {
 	started  time.Time
 	manifest func() *contract.AdapterManifest
 
-	input   input
+	input   native.Input
 	root    string
 	profile *profiles.Profile
 	// deadline is the client's.
@@ -66,12 +68,15 @@ func Run(opts Options) (err error) {
 	trace.log("call", "host", opts.Adapter.ID, "profile", opts.Profile)
 
 	// The input is read even if it will not be used, so the harness's write succeeds.
-	in, inputErr := readInput(opts.In, opts.Adapter)
+	in, inputErr := native.Read(opts.In, opts.Adapter)
+	if errors.Is(inputErr, native.ErrNoHook) || errors.Is(inputErr, native.ErrNoSession) {
+		inputErr = fmt.Errorf("%w; check that --host is the harness that sent it", inputErr)
+	}
 	if Disabled("all") || in.SelfTest {
 		trace.log("no client runs", "self_test", in.SelfTest, envvar.Disable, os.Getenv(envvar.Disable))
 		return nil
 	}
-	trace.log("input", "hook", in.Hook, "session", in.SessionID, "signals", len(in.Signals), "bytes", in.size)
+	trace.log("input", "hook", in.Hook, "session", in.SessionID, "signals", len(in.Signals), "bytes", len(in.Data))
 
 	sessionDir := in.Cwd
 	if in.Roams {
@@ -85,9 +90,9 @@ func Run(opts Options) (err error) {
 		return inputErr
 	}
 	c = &call{
-		Options: &opts, trace: trace, started: started, manifest: manifestOf(opts.Adapter.ID, profile.Speaks()),
+		Options: &opts, trace: trace, started: started, manifest: native.ManifestOf(opts.Adapter.ID, profile.Speaks()),
 		input: in, root: root, profile: profile,
-		deadline: time.Now().Add(in.hook.ClientTimeout(profile.Timeout())),
+		deadline: time.Now().Add(in.Spec.ClientTimeout(profile.Timeout())),
 	}
 	if inputErr != nil {
 		return c.refuseIfGuarding(&router.Error{Class: contract.FailureInvalidRequest, Err: inputErr})

@@ -19,6 +19,7 @@ import (
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/claude"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/hook"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/native"
 	"github.com/lifeloop-dev/lifeloop/contract"
 	"github.com/lifeloop-dev/lifeloop/profiles"
 )
@@ -119,7 +120,7 @@ func TestInputOnAPipeThatStaysOpen(t *testing.T) {
 
 func TestInputPastTheLimitIsRefused(t *testing.T) {
 	opts := install(t, "true", contract.EventSessionStarted)
-	opts.In = strings.NewReader(`{"prompt": "` + strings.Repeat("x", hook.MaxInputBytes))
+	opts.In = strings.NewReader(`{"prompt": "` + strings.Repeat("x", native.MaxInputBytes))
 	assert.ErrorContains(t, hook.Run(opts), "over the limit of 64 MiB")
 }
 

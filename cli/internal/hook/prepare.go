@@ -5,14 +5,12 @@ import (
 	"os"
 	"os/signal"
 	"slices"
-	"sync"
 	"syscall"
 	"time"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/headstart"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
-	"github.com/lifeloop-dev/lifeloop/contract"
 )
 
 // listenAfter spares a quick call the two threads that hearing signals takes.
@@ -34,24 +32,16 @@ func untilStopped() (ctx context.Context, release func()) {
 	}
 }
 
-// manifestOf returns a harness's manifest, which is read at its first use.
-func manifestOf(adapterID string, wire contract.Wire) func() *contract.AdapterManifest {
-	return sync.OnceValue(func() *contract.AdapterManifest {
-		adapter, _ := wire.Adapter(adapterID) // the registries are tested to agree
-		return &adapter.Manifest
-	})
-}
-
 // prepare readies the later steps of a call that is likely to reach its client,
 // while the state is read and the client runs. The call must wait before it exits.
 func (c *call) prepare() (wait func()) {
-	if !slices.ContainsFunc(c.input.hook.Serves, c.profile.Subscribes) {
+	if !slices.ContainsFunc(c.input.Spec.Serves, c.profile.Subscribes) {
 		return func() {}
 	}
 	reaped := make(chan struct{})
 	headstart.Go(func() {
 		c.prepareClient(reaped)
-		c.Adapter.Render(c.input.hook.Name, session.Answer{Context: "text"})
+		c.Adapter.Render(c.input.Spec.Name, session.Answer{Context: "text"})
 		ledger.Prepare()
 	})
 	return func() { <-reaped }

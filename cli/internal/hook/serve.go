@@ -2,10 +2,12 @@ package hook
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
 
+	"github.com/lifeloop-dev/lifeloop/cli/internal/native"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
 )
 
@@ -14,20 +16,27 @@ func (c *call) serve() {
 	defer c.prepare()()
 	wanted, release := untilStopped()
 	defer release()
-	ctx, cancel := context.WithDeadlineCause(wanted, c.deadline, lateError(c.input.hook.ClientTimeout(c.profile.Timeout())))
+	ctx, cancel := context.WithDeadlineCause(wanted, c.deadline, lateError(c.input.Spec.ClientTimeout(c.profile.Timeout())))
 	defer cancel()
-	if c.input.hook.Races {
+	if c.input.Spec.Races {
 		defer c.takeTurn(ctx)()
 	}
-	log, store, client := statTranscript(c), &stateStore{call: c}, newClient(c)
+	log, store, client := c.input.StatTranscript(), &stateStore{call: c}, newClient(c)
 
-	sources := session.Sources{Read: log.read, History: c.Adapter.HistoryOf(c.input.Call), Kept: sync.OnceValue(store.loadKept)}
-	summary := &summaryShelf{stateStore: store}
+	sources := c.sources(log, store)
+	var summary *native.Summary
 	if session.WantsSummary(c.profile) {
-		summary.hold()
-		sources.Summary = summary.take
+		summary = &native.Summary{Input: &c.input, ProfileID: c.profile.ID, Shelf: store.folder()}
+		if err := summary.Hold(); err != nil {
+			store.fail(err)
+		}
+		sources.Summary = func() string {
+			text, err := summary.Take()
+			c.trace.log("summary", "bytes", len(text), "error", err)
+			return text
+		}
 	}
-	plan := store.step(c.describe(log), sources)
+	plan := store.step(c.input.Describe(c.profile, c.Profile, c.started, log), sources)
 	for _, event := range plan.Events {
 		c.trace.log("event", "name", event.Name, "subscribed", c.profile.Subscribes(event.Name))
 	}
@@ -42,11 +51,13 @@ func (c *call) serve() {
 	draft.Written(c.write(answer, context.Cause(wanted)))
 
 	store.keep(draft)
-	summary.clear(draft)
+	if summary != nil {
+		summary.Clear(draft)
+	}
 	store.settle(draft)
 	draft.Report(ctx, store.takeFaults()...)
 
-	receipts := &recorder{call: c, injected: answer.Context, transcriptSize: log.size}
+	receipts := &recorder{call: c, injected: answer.Context, transcriptSize: log.Size}
 	receipts.drain(ctx, draft)
 	store.settle(draft) // recording can lose receipts, and raise notices
 	draft.Postponed(c.enqueue)
@@ -66,27 +77,19 @@ func (c *call) takeTurn(ctx context.Context) (release func()) {
 	return release
 }
 
-// describe puts the call in the terms of the rules.
-func (c *call) describe(log transcript) session.Call {
-	channel := c.Adapter.Channel(c.input.hook)
-	channel.Refusal = c.input.Refusal
-	// A bridge that reports no history has no use for marks, and keeps its old answer.
-	channel.Bridged = channel.Bridged && c.input.History != nil
-	if c.input.Limit != nil {
-		channel.Limit, channel.NoteLimit = *c.input.Limit, channel.Limit.Max
+// sources returns what the rules may have to read.
+func (c *call) sources(log native.Transcript, store *stateStore) session.Sources {
+	read := func(known session.Position) session.Reading {
+		reading, err := log.Read(known)
+		c.trace.log("context", "usage", reading.Usage, "compaction", reading.Compaction, "error", errors.Join(err, reading.Fault))
+		return reading
 	}
-	return session.Call{
-		Profile: c.profile, Channel: channel, Signals: c.input.Signals,
-		Input: c.input.digest, Entry: c.Profile, At: c.started,
-		Subagent: c.input.Subagent, Transcript: c.input.Transcript,
-		HasTranscript: log.exists, TranscriptSize: log.size, EventsInTranscript: c.Adapter.ReadsEvents,
-		Usage: c.input.Usage, UsageFrame: c.input.UsageFrame, PressurePct: c.Adapter.PressurePct,
-	}
+	return session.Sources{Read: read, History: c.Adapter.HistoryOf(c.input.Call), Kept: sync.OnceValue(store.loadKept)}
 }
 
 // write gives the harness its answer, unless the harness has stopped the hook.
 func (c *call) write(answer session.Answer, stopped error) error {
-	output := c.Adapter.Render(c.input.hook.Name, answer)
+	output := native.Render(c.Adapter, c.input.Spec.Name, answer)
 	c.trace.log("answer", "bytes", len(output), "context_bytes", len(answer.Context), "notice", answer.Notice != "", "directive", answer.Directive != nil)
 	if len(output) == 0 {
 		return nil
@@ -95,7 +98,7 @@ func (c *call) write(answer session.Answer, stopped error) error {
 		return stopped
 	}
 	survivePipeClose()
-	_, err := c.Out.Write(pastCodePages(output))
+	_, err := c.Out.Write(output)
 	return err
 }
 

@@ -1,37 +1,31 @@
 package hook
 
 import (
-	"fmt"
 	"os"
 	"slices"
 	"time"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/claudehooks"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/native"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
 
-// noEvent names the receipt of a fault that belongs to no event.
-var noEvent = session.Event{Name: contract.EventCapabilityDegraded}
-
 // skip records a call that no client may see, and reports whether it is one.
 func (c *call) skip() bool {
-	event := noEvent
-	var warning contract.Warning
+	event := native.NoEvent
+	warning, foreign := c.input.Foreign()
 	switch {
-	case c.input.Skip != "":
-		warning = contract.Warning{Code: "foreign_input", Message: c.input.Skip}
-	case c.input.hook.Name == "":
-		warning = contract.Warning{Code: "unknown_hook", Message: fmt.Sprintf("the %s adapter has no hook %.64q", c.Adapter.ID, c.input.Hook)}
+	case foreign:
 	case c.alreadyRun():
 		warning = contract.Warning{Code: "already_run", Message: c.Adapter.ID + " runs these hooks by itself, so Lifeloop does not run them again"}
 	case underClient():
-		if !slices.ContainsFunc(c.input.hook.Serves, c.profile.Subscribes) {
+		if !slices.ContainsFunc(c.input.Spec.Serves, c.profile.Subscribes) {
 			return true // another hook reports what the client has missed
 		}
 		warning = contract.Warning{Code: "nested_call", Message: "this harness was started by a client, so no client is called"}
-		events := new(session.Stream).Advance(c.input.Signals, session.Moment{Injects: c.input.hook.Injects})
+		events := new(session.Stream).Advance(c.input.Signals, session.Moment{Injects: c.input.Spec.Injects})
 		i := slices.IndexFunc(events, func(e session.Event) bool { return c.profile.Subscribes(e.Name) })
 		if i < 0 {
 			return true // the client has missed nothing

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -60,7 +61,7 @@ func (s *stateStore) settle(draft *session.Draft) {
 func (s *stateStore) update(change func(*session.State)) {
 	damage, err := s.updateSession(s.input.SessionID, change)
 	if damage != nil {
-		s.fail(fmt.Errorf("it was damaged, and has been started afresh: %w", damage))
+		s.fail(damage)
 	}
 	if err != nil {
 		s.broken = true
@@ -73,17 +74,10 @@ func (s *stateStore) updateSession(id string, change func(*session.State)) (dama
 	defer cancel()
 	err = s.Store.Session(s.Adapter.ID, id).Update(ctx, s.profile.ID, func(stored []byte) ([]byte, error) {
 		var state session.State
-		if len(stored) > 0 {
-			damage = json.Unmarshal(stored, &state)
-		}
-		if state.Version > session.FormatVersion {
+		if state, damage = session.ReadState(stored); errors.Is(damage, session.ErrNewer) {
 			damage = nil
 			return nil, ledger.ErrNewer
 		}
-		if damage != nil {
-			state = session.State{}
-		}
-		state.Version = session.FormatVersion
 		change(&state)
 		return json.Marshal(&state)
 	})

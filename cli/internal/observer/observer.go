@@ -13,6 +13,7 @@ import (
 	"github.com/lifeloop-dev/lifeloop/cli/internal/invoke"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/retention"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
 	"github.com/lifeloop-dev/lifeloop/contract"
 	"github.com/lifeloop-dev/lifeloop/contract/router"
 )
@@ -84,6 +85,6 @@ func refuseDirective(response *contract.CallbackResponse, receipt *contract.Life
 		return
 	}
 	if directive, _ := response.Directive(); directive != nil { // an invalid one is no more use
-		receipt.Degrade(contract.Warning{Code: "directive_refused", Message: fmt.Sprintf("%s was refused: an observer can direct nothing", directive.Action)})
+		receipt.Degrade(contract.Warning{Code: session.DirectiveRefused, Message: fmt.Sprintf("%s was refused: an observer can direct nothing", directive.Action)})
 	}
 }

@@ -10,10 +10,10 @@ import (
 
 // The warnings that say what became of a directive.
 const (
-	directiveHonoured = "directive_honoured"
-	directiveRefused  = "directive_refused"
-	// directiveNarrowed is for one that was passed on as something that grants less.
-	directiveNarrowed = "directive_narrowed"
+	DirectiveHonoured = "directive_honoured"
+	DirectiveRefused  = "directive_refused"
+	// DirectiveNarrowed is for one that was passed on as something that grants less.
+	DirectiveNarrowed = "directive_narrowed"
 )
 
 // reserveContinue spends a continue on a call that could use it, and returns how
@@ -139,10 +139,10 @@ func (d *Draft) ruleOnFrame(directive *contract.Directive, event Event) ruling {
 func (d *Draft) direct(response *contract.CallbackResponse, event Event) *contract.Warning {
 	directive, err := response.Directive()
 	if err != nil && event.Tool != nil { // the error could quote the call
-		return &contract.Warning{Code: directiveRefused, Message: "metadata.directive is not valid; check its action, its reason and its keys"}
+		return &contract.Warning{Code: DirectiveRefused, Message: "metadata.directive is not valid; check its action, its reason and its keys"}
 	}
 	if err != nil {
-		return &contract.Warning{Code: directiveRefused, Message: err.Error()}
+		return &contract.Warning{Code: DirectiveRefused, Message: err.Error()}
 	}
 	if directive == nil {
 		return nil
@@ -154,13 +154,13 @@ func (d *Draft) direct(response *contract.CallbackResponse, event Event) *contra
 		verdict = ruleOnTool(*directive, event, &d.plan.call)
 	}
 	if verdict.passed == nil {
-		return &contract.Warning{Code: directiveRefused, Message: fmt.Sprintf("%s was refused: %s", directive.Action, verdict.why)}
+		return &contract.Warning{Code: DirectiveRefused, Message: fmt.Sprintf("%s was refused: %s", directive.Action, verdict.why)}
 	}
 	d.directive = verdict.passed
 	if verdict.why != "" {
-		return &contract.Warning{Code: directiveNarrowed, Message: fmt.Sprintf("%s was passed to the harness in its place: %s", verdict.passed.Action, verdict.why)}
+		return &contract.Warning{Code: DirectiveNarrowed, Message: fmt.Sprintf("%s was passed to the harness in its place: %s", verdict.passed.Action, verdict.why)}
 	}
-	return &contract.Warning{Code: directiveHonoured, Message: string(directive.Action) + " was passed to the harness"}
+	return &contract.Warning{Code: DirectiveHonoured, Message: string(directive.Action) + " was passed to the harness"}
 }
 
 // carries reports whether the answer holds a directive with that action.

@@ -11,9 +11,9 @@ import (
 	"github.com/lifeloop-dev/lifeloop/profiles"
 )
 
-// maxReasonBytes is within every harness's cap. A longer reason is cut, since
+// MaxReasonBytes is within every harness's cap. A longer reason is cut, since
 // refusing the directive would let the call through.
-const maxReasonBytes = 8 << 10
+const MaxReasonBytes = 8 << 10
 
 var errNoCommand = errors.New("it has no shell command to rewrite")
 
@@ -46,7 +46,7 @@ func ruleOnTool(directive contract.Directive, event Event, call *Call) ruling {
 	case rewrites && !call.may(contract.ActionRewrite):
 		return ruling{why: notAllowed(contract.ActionRewrite)}
 	}
-	directive.Reason = Cut(directive.Reason, maxReasonBytes)
+	directive.Reason = Cut(directive.Reason, MaxReasonBytes)
 	if rewrites {
 		return ruleOnRewrite(directive, event, call)
 	}
@@ -120,7 +120,7 @@ func (d *Draft) failClosed(x *exchange) {
 	switch {
 	case x.placed.Status == contract.StatusFailed && (x.response == nil || x.response.Status == contract.StatusFailed):
 		cause = string(*x.placed.FailureClass)
-	case x.directive != nil && x.directive.Code == directiveRefused && !x.onlyAllowed(call):
+	case x.directive != nil && x.directive.Code == DirectiveRefused && !x.onlyAllowed(call):
 		cause = x.directive.Message
 		x.placed.Degrade(*x.directive)
 	default:

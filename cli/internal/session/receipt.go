@@ -48,10 +48,10 @@ func (d *Draft) receipt(x *exchange) contract.LifecycleReceipt {
 	if x.shortcoming != nil {
 		receipt.Degrade(*x.shortcoming)
 	}
-	directed := x.directive != nil && x.directive.Code != directiveRefused
+	directed := x.directive != nil && x.directive.Code != DirectiveRefused
 	switch {
 	case x.directive == nil, directed && !d.written:
-	case x.directive.Code == directiveHonoured:
+	case x.directive.Code == DirectiveHonoured:
 		receipt.Warnings = append(receipt.Warnings, *x.directive)
 	default:
 		receipt.Degrade(*x.directive)

@@ -1,6 +1,9 @@
 package session
 
 import (
+	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/lifeloop-dev/lifeloop/contract"
@@ -24,6 +27,25 @@ type State struct {
 	Transcript string `json:"transcript,omitempty"`
 	// Lost counts receipts that could not be written.
 	Lost int `json:"lost,omitempty"`
+}
+
+// ErrNewer is the error of a state that is to be left as it is.
+var ErrNewer = errors.New("a later version of Lifeloop stored it")
+
+// ReadState decodes a stored state, which may be empty. With an error, it returns
+// that of a session that has not been seen.
+func ReadState(stored []byte) (state State, err error) {
+	if len(stored) > 0 {
+		err = json.Unmarshal(stored, &state)
+	}
+	switch {
+	case state.Version > FormatVersion:
+		state, err = State{}, ErrNewer
+	case err != nil:
+		state, err = State{}, fmt.Errorf("it was damaged, and has been started afresh: %w", err)
+	}
+	state.Version = FormatVersion
+	return state, err
 }
 
 // Sources are what the rules may have to read, which most calls never do.

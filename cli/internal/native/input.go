@@ -1,4 +1,7 @@
-package hook
+// Package native reads a harness's hook call, puts it in the terms of package
+// session, and renders the answer. The hook and package host share it, so it
+// writes nothing and starts no program.
+package native
 
 import (
 	"crypto/sha256"
@@ -32,20 +35,27 @@ const (
 
 var errInputTooLarge = fmt.Errorf("it is over the limit of %d MiB", MaxInputBytes>>20)
 
-// An input is one native hook call, decoded.
-type input struct {
+// These are the errors of an input that may be another harness's.
+var (
+	ErrNoHook    = errors.New("it names no hook")
+	ErrNoSession = errors.New("it has no session id")
+)
+
+// An Input is one native hook call, decoded.
+type Input struct {
 	harness.Call
-	// hook is zero if the adapter has no hook of that name.
-	hook   harness.Hook
-	data   []byte
-	digest string
-	size   int
-	// head is how the input began, even if it could not be read.
-	head []byte
+	// Spec is zero if the adapter has no hook of that name.
+	Spec harness.Hook
+	Data []byte
+	// Head is how the input began, even if it could not be read.
+	Head []byte
+
+	adapter *harness.Adapter
+	digest  string
 }
 
-// readInput decodes one JSON value, without waiting for the input to close.
-func readInput(from io.Reader, adapter *harness.Adapter) (input, error) {
+// Read decodes one JSON value, without waiting for the input to close.
+func Read(from io.Reader, adapter *harness.Adapter) (Input, error) {
 	watched := &watchedReader{Reader: from}
 	var data []byte
 	done := make(chan error, 1)
@@ -55,7 +65,7 @@ func readInput(from io.Reader, adapter *harness.Adapter) (input, error) {
 			return err
 		})
 	}()
-	var in input
+	var in Input
 	err := watched.await(done)
 	if err == nil {
 		// Decoding needs a deep stack, which this goroutine has already.
@@ -68,8 +78,9 @@ func readInput(from io.Reader, adapter *harness.Adapter) (input, error) {
 		err = in.check()
 	}
 	if head := watched.head.Load(); head != nil {
-		in.head = *head
+		in.Head = *head
 	}
+	in.adapter = adapter
 	if err != nil {
 		err = fmt.Errorf("cannot read the %s hook's input: %w", adapter.ID, explainInput(err))
 	}
@@ -85,13 +96,13 @@ func withoutPanic(step func() error) (err error) {
 	return step()
 }
 
-func (in *input) check() error {
+func (in *Input) check() error {
 	switch {
 	case in.Skip != "":
 	case in.Hook == "":
-		return errors.New("it names no hook; check that --host is the harness that sent it")
-	case in.SessionID == "" && in.hook.Name != "":
-		return errors.New("it has no session id; check that --host is the harness that sent it")
+		return ErrNoHook
+	case in.SessionID == "" && in.Spec.Name != "":
+		return ErrNoSession
 	}
 	return nil
 }
@@ -114,17 +125,17 @@ func explainInput(err error) error {
 	return err
 }
 
-func decodeInput(data []byte, adapter *harness.Adapter) (input, error) {
+func decodeInput(data []byte, adapter *harness.Adapter) (Input, error) {
 	call, err := adapter.Decode(data, os.Getenv)
 	if err != nil {
-		return input{}, err
+		return Input{}, err
 	}
 	if len(call.SessionID) > maxSessionID {
 		call.SessionID = session.Fingerprint(call.SessionID)
 	}
 	hook, _ := adapter.Hook(call.Hook)
 	sum := sha256.Sum256(data)
-	return input{Call: call, hook: hook, data: data, digest: hex.EncodeToString(sum[:8]), size: len(data)}, nil
+	return Input{Call: call, Spec: hook, Data: data, digest: hex.EncodeToString(sum[:8])}, nil
 }
 
 // A watchedReader enforces the input's limit, and shows when a read has stalled.

@@ -1,4 +1,4 @@
-package hook
+package native
 
 import (
 	"encoding/json"
