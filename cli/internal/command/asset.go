@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -80,8 +79,8 @@ By default it prints the files that change, as JSON.`,
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		if slices.Contains(os.Args, "--script") {
 			// The parser may have stopped before --shell.
-			if slices.Contains(os.Args, shellPowerShell) || slices.Contains(os.Args, "--shell="+shellPowerShell) {
-				f.shell = shellPowerShell
+			if slices.Contains(os.Args, preview.ShellPowerShell) || slices.Contains(os.Args, "--shell="+preview.ShellPowerShell) {
+				f.shell = preview.ShellPowerShell
 			}
 			fmt.Fprint(cmd.OutOrStdout(), f.shell.failedScript())
 		}
@@ -158,19 +157,8 @@ func (f *previewFlags) request(app *app) (preview.Request, error) {
 	if request.Hosts, err = lookupHosts(f.hosts); err != nil {
 		return request, err
 	}
-	for _, host := range request.Hosts {
-		id := host.ID
-		if scopes := host.Config().Scopes; f.scope != "" && !slices.Contains(scopes, request.Place.Scope) {
-			return request, usageError("%w", unknown(id+" scope", request.Place.Scope, scopes))
-		}
-		adapter, _ := contract.LookupAdapter(id) // every host has a manifest
-		if modes := adapter.Manifest.IntegrationModes; f.mode != "" && !slices.Contains(modes, request.Mode) {
-			return request, usageError("%w", unknown(id+" mode", request.Mode, modes))
-		}
-	}
-	// A hook's working folder moves, so a relative path would not hold.
-	if filepath.Base(f.bin) != f.bin && !filepath.IsAbs(f.bin) {
-		request.Bin = filepath.Join(request.Place.WorkDir, f.bin)
+	if err := request.CheckChoices(); err != nil {
+		return request, usageError("%w", err)
 	}
 	if app.stateDirFlag != "" {
 		request.StateDir, err = app.stateDir()

@@ -1,14 +1,13 @@
 package command
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/spf13/cobra"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/registry"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
 	"github.com/lifeloop-dev/lifeloop/profiles"
 )
 
@@ -16,24 +15,9 @@ import (
 func lookupHost(id string) (registry.Host, error) {
 	host, ok := registry.Lookup(id)
 	if !ok {
-		return host, usageError("%w", unknown("host", id, registry.IDs()))
+		return host, usageError("%w", screen.Unknown("host", id, registry.IDs()))
 	}
 	return host, nil
-}
-
-// unknown words the error for a value that is not one of the known ones.
-func unknown[T ~string](what string, got T, known []T) error {
-	names := make([]string, len(known))
-	for i, name := range known {
-		names[i] = string(name)
-	}
-	typed := strings.ToLower(fmt.Sprintf("%.64s", got))
-	distance := func(name string) int { return levenshtein.ComputeDistance(typed, name) }
-	nearest := slices.MinFunc(names, func(a, b string) int { return distance(a) - distance(b) })
-	if distance(nearest) <= max(2, len(nearest)/3) || strings.HasPrefix(typed, nearest) {
-		return fmt.Errorf("unknown %s %.64q; did you mean %q?", what, got, nearest)
-	}
-	return fmt.Errorf("unknown %s %.64q; expected one of %s", what, got, strings.Join(names, ", "))
 }
 
 // completeHost and completeProfile give completion to a command's --host and

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
 
@@ -31,7 +32,7 @@ func newDocument(kind string) (contract.Document, error) {
 	case "manifest":
 		return &contract.AdapterManifest{}, nil
 	}
-	return nil, usageError("%w", unknown("kind", kind, documentKinds))
+	return nil, usageError("%w", screen.Unknown("kind", kind, documentKinds))
 }
 
 func newEnvelopeCommand(*app) *cobra.Command {

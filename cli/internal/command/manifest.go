@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/registry"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
 
@@ -61,7 +62,7 @@ func newManifestCommand(*app) *cobra.Command {
 func printManifest(cmd *cobra.Command, wire contract.Wire, id, version string) error {
 	adapter, ok := wire.Adapter(id)
 	if !ok {
-		return unknown("adapter", id, registry.IDs())
+		return screen.Unknown("adapter", id, registry.IDs())
 	}
 	if have := adapter.Manifest.AdapterVersion; version != "" && !adapter.Manifest.Accepts(version) {
 		return fmt.Errorf("adapter %s is at version %s, not %q", id, have, version)

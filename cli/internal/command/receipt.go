@@ -60,7 +60,7 @@ func (s *selection) query(app *app, cmd *cobra.Command) (*receipts.Query, error)
 		},
 	}
 	if known := query.Status.Values(); s.status != "" && !slices.Contains(known, query.Status) {
-		return nil, usageError("%w", unknown("status", query.Status, known))
+		return nil, usageError("%w", screen.Unknown("status", query.Status, known))
 	}
 	if _, err := lookupHost(s.host); s.host != "" && err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/release"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
@@ -61,6 +62,7 @@ func (a *app) store() (ledger.Store, error) {
 // Main runs the command that the process's arguments name, and returns its
 // exit code.
 func Main() int {
+	harness.OwnsProcess = true
 	root := newRootCommand(os.Args[1:])
 	ran := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
 	"github.com/lifeloop-dev/lifeloop/contract/schema"
 	"github.com/lifeloop-dev/lifeloop/profiles"
 )
@@ -29,7 +30,7 @@ func newSchemaCommand(*app) *cobra.Command {
 				data, ok = profiles.Schema(), true
 			}
 			if !ok {
-				return usageError("%w", unknown("kind", args[0], kinds))
+				return usageError("%w", screen.Unknown("kind", args[0], kinds))
 			}
 			_, err := cmd.OutOrStdout().Write(data)
 			return err

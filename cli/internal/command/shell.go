@@ -2,28 +2,25 @@ package command
 
 import (
 	"errors"
-	"runtime"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/preview"
 )
 
-const shellPOSIX, shellPowerShell = "posix", "powershell"
-
 // A shellFlag is the value of --shell. It is empty for this system's own.
 type shellFlag string
 
 func (s *shellFlag) register(cmd *cobra.Command, usage string) {
 	cmd.Flags().Var(s, "shell", usage+":\nposix or powershell (default powershell on Windows)")
-	_ = cmd.RegisterFlagCompletionFunc("shell", completeValues([]string{shellPOSIX, shellPowerShell})) // the flag exists
+	_ = cmd.RegisterFlagCompletionFunc("shell", completeValues([]string{preview.ShellPOSIX, preview.ShellPowerShell})) // the flag exists
 }
 
 func (s *shellFlag) String() string { return string(*s) }
 func (s *shellFlag) Type() string   { return "string" }
 
 func (s *shellFlag) Set(value string) error {
-	if value != shellPOSIX && value != shellPowerShell {
+	if value != preview.ShellPOSIX && value != preview.ShellPowerShell {
 		return errors.New("give posix or powershell")
 	}
 	*s = shellFlag(value)
@@ -31,7 +28,7 @@ func (s *shellFlag) Set(value string) error {
 }
 
 func (s *shellFlag) isPowerShell() bool {
-	return *s == shellPowerShell || *s == "" && runtime.GOOS == "windows"
+	return preview.IsPowerShell(string(*s))
 }
 
 func (s *shellFlag) failedScript() string {

@@ -23,3 +23,6 @@ const (
 	ProbeFill = "LIFELOOP_PROBE_FILL"
 	ProbeCall = "LIFELOOP_PROBE_CALL"
 )
+
+// OriginProbe is the value of [Origin] under the probe.
+const OriginProbe = "probe"

@@ -24,6 +24,10 @@ const (
 	largeFileGCPercent = 20
 )
 
+// OwnsProcess is set by the lifeloop command as it starts. In a program that only
+// imports this package, the collector is not ours to tune.
+var OwnsProcess bool
+
 // These bound the maps, slices and texts that a file can fill.
 const (
 	maxKeptBytes = 2 << 20
@@ -110,7 +114,7 @@ func readSettings(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is not a regular file", path)
 	case info.Size() > maxSettingsBytes:
 		return nil, fmt.Errorf("%s is over the limit of %d MiB", path, maxSettingsBytes>>20)
-	case info.Size() > largeFileBytes:
+	case info.Size() > largeFileBytes && OwnsProcess:
 		debug.SetGCPercent(largeFileGCPercent)
 	}
 	return os.ReadFile(path)

@@ -87,7 +87,7 @@ func (r *recorder) entry(receipt session.Receipt) ledger.Entry {
 // newEntry returns a ledger entry for this call, with no receipt yet.
 func (c *call) newEntry(tool *contract.Tool) ledger.Entry {
 	entry := ledger.Entry{Origin: ledger.OriginHook, ProjectDir: c.root, Hook: session.Cut(c.input.Hook, maxNameBytes)}
-	if os.Getenv(envvar.Origin) == string(ledger.OriginProbe) {
+	if os.Getenv(envvar.Origin) == envvar.OriginProbe {
 		entry.Origin = ledger.OriginProbe
 	}
 	if tool != nil {

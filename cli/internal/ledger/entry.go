@@ -9,6 +9,7 @@ import (
 	"github.com/segmentio/asm/cpu"
 	quickjson "github.com/segmentio/encoding/json"
 
+	"github.com/lifeloop-dev/lifeloop/cli/internal/envvar"
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
 
@@ -22,7 +23,7 @@ type Origin string
 const (
 	OriginHook   Origin = "hook"
 	OriginInvoke Origin = "invoke"
-	OriginProbe  Origin = "probe"
+	OriginProbe  Origin = envvar.OriginProbe
 )
 
 // An Entry is one line of a ledger. It never holds a prompt or a body.

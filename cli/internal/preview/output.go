@@ -34,7 +34,7 @@ type Asset struct {
 func (p *Plan) WriteAssets(out *bufio.Writer) {
 	assets := []Asset{}
 	for _, file := range p.Files {
-		asset := Asset{RelativePath: file.relativePath(), Mode: fmt.Sprintf("%04o", file.mode())}
+		asset := Asset{RelativePath: file.relativePath(), Mode: fmt.Sprintf("%04o", file.Mode())}
 		if file.Place.Scope == harness.ScopeUser {
 			asset.Root = file.Place.Home
 		}
@@ -89,9 +89,9 @@ func (f File) relativePath() string {
 	return f.Path
 }
 
-// mode is the file's own. A new one is private unless a team shares it, since
+// Mode is the file's own. A new one is private unless a team shares it, since
 // people keep keys in their settings.
-func (f File) mode() fs.FileMode {
+func (f File) Mode() fs.FileMode {
 	if info, err := os.Stat(f.Path); err == nil {
 		return info.Mode().Perm()
 	}

@@ -46,7 +46,7 @@ func (p *Plan) WritePowerShell(out *bufio.Writer) {
 		fmt.Fprintf(&clean, "if ([IO.File]::Exists(%s)) { [IO.File]::Delete(%[1]s) }; ", temp)
 		if file.Old == nil {
 			fmt.Fprintf(&stage, "[void][IO.Directory]::CreateDirectory(%s); [IO.File]::Create(%s).Close(); ", winshell.Quote(filepath.Dir(resolved)), temp)
-			fmt.Fprintf(&stage, "if ([IO.Path]::DirectorySeparatorChar -eq '/') { chmod %o (%s) }; ", file.mode(), temp)
+			fmt.Fprintf(&stage, "if ([IO.Path]::DirectorySeparatorChar -eq '/') { chmod %o (%s) }; ", file.Mode(), temp)
 			fmt.Fprintf(&commit, "[IO.File]::Move(%s, %s); ", temp, target)
 		} else {
 			fmt.Fprintf(&stage, "[IO.File]::Copy(%s, %s, $true); ", target, temp)

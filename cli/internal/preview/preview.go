@@ -5,10 +5,13 @@ package preview
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
+	"runtime"
 	"slices"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/registry"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
 	"github.com/lifeloop-dev/lifeloop/contract"
 	"github.com/lifeloop-dev/lifeloop/profiles/asset"
 )
@@ -26,6 +29,28 @@ type Request struct {
 	Remove   bool
 	// Check leaves alone an install that an earlier release rendered.
 	Check bool
+}
+
+// The shells that entries can be written for.
+const ShellPOSIX, ShellPowerShell = "posix", "powershell"
+
+// IsPowerShell reports whether a shell is PowerShell. An empty one is this system's own.
+func IsPowerShell(shell string) bool {
+	return shell == ShellPowerShell || shell == "" && runtime.GOOS == "windows"
+}
+
+// CheckChoices returns an error for a scope or a mode that one of the hosts lacks.
+func (r Request) CheckChoices() error {
+	for _, host := range r.Hosts {
+		if scopes := host.Config().Scopes; r.Place.Scope != "" && !slices.Contains(scopes, r.Place.Scope) {
+			return screen.Unknown(host.ID+" scope", r.Place.Scope, scopes)
+		}
+		adapter, _ := contract.LookupAdapter(host.ID) // every host has a manifest
+		if modes := adapter.Manifest.IntegrationModes; r.Mode != "" && !slices.Contains(modes, r.Mode) {
+			return screen.Unknown(host.ID+" mode", r.Mode, modes)
+		}
+	}
+	return nil
 }
 
 // A Plan is the answer to a request.
@@ -52,6 +77,10 @@ type Note struct {
 
 // Make reads the operator's files and plans the request.
 func Make(request Request) (*Plan, error) {
+	// A hook's working folder moves, so a relative path would not hold.
+	if bin := request.Bin; bin != "" && filepath.Base(bin) != bin && !filepath.IsAbs(bin) {
+		request.Bin = filepath.Join(request.Place.WorkDir, bin)
+	}
 	subjects, err := loadAll(request)
 	if err != nil {
 		return nil, err

@@ -49,7 +49,7 @@ func (p *Plan) WriteScript(out *bufio.Writer) {
 		temp := quote(target+".lifeloop") + "$$"
 		staged = append(staged, temp)
 		if file.Old == nil {
-			fmt.Fprintf(&stage, "mkdir -p %s\n: > %s\nchmod %o %[2]s\n", quote(filepath.Dir(target)), temp, file.mode())
+			fmt.Fprintf(&stage, "mkdir -p %s\n: > %s\nchmod %o %[2]s\n", quote(filepath.Dir(target)), temp, file.Mode())
 		} else {
 			fmt.Fprintf(&stage, "cp -p %s %s\n", quote(target), temp)
 		}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/envvar"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/evidence"
-	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/standin"
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
@@ -88,7 +87,7 @@ func (p Probe) with(ctx context.Context, work func(*run, evidence.Control) error
 		return err
 	}
 	defer func() { err = errors.Join(err, box.Close()) }()
-	box.Setenv(envvar.Origin + "=" + string(ledger.OriginProbe))
+	box.Setenv(envvar.Origin + "=" + envvar.OriginProbe)
 	box.Setenv(envvar.ProbeFill + "=" + fillFile(box))
 	r := &run{Probe: p, box: box, receipts: map[string]bool{}}
 	if r.calls, err = r.tapHooks(); err != nil {

@@ -1,0 +1,61 @@
+package host
+
+import (
+	"context"
+	"io"
+
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/native"
+	"github.com/lifeloop-dev/lifeloop/contract"
+	"github.com/lifeloop-dev/lifeloop/profiles"
+)
+
+// A Call is one native hook call. [Harness.Decode] makes one, and its fields are
+// only for reading.
+type Call struct {
+	// Hook is the harness's name for the hook, such as UserPromptSubmit.
+	Hook string
+	// SessionID is the key for the session's state. It is the harness's text, so
+	// escape it before it names a file. It can be empty in a call that is skipped.
+	SessionID string
+	// Transcript is the path of the session's log, if the harness tells it.
+	Transcript string
+
+	adapter *harness.Adapter
+	input   native.Input
+}
+
+// Decode reads one hook call: a JSON object of up to 64 MiB, which may follow a
+// byte order mark. It does not wait for r to end, and may read past the object.
+// If r stalls for 1.5 seconds Decode gives up, and leaves that Read pending.
+//
+// Any error matches [contract.ErrUnreadable]. A hook that this package does not
+// know is no error, nor is input that shows itself to be another harness's: such
+// a call is skipped, and has no events.
+func (h *Harness) Decode(r io.Reader) (*Call, error) {
+	adapter := h.host.Adapter()
+	input, err := native.Read(r, adapter)
+	if err != nil {
+		return nil, matching{err, contract.ErrUnreadable}
+	}
+	return &Call{Hook: input.Hook, SessionID: input.SessionID, Transcript: input.Transcript, adapter: adapter, input: input}, nil
+}
+
+// Events returns the lifecycle events that the call stands for, in order, as
+// lifeloop.v0.4 requests. [contract.CallbackRequest.Facts] gives the facts of each.
+// State is the session's, or nil at its first call.
+//
+// It is for a host that only watches. One that answers is given the same events
+// by [Call.Answer], and needs only that.
+func (c *Call) Events(state []byte) ([]contract.CallbackRequest, States) {
+	var events []contract.CallbackRequest
+	watcher := Client{
+		Profile: &profiles.Profile{ID: "host", Wire: contract.WireV04, Events: contract.WireV04.Events()},
+		Call: func(_ context.Context, envelope *contract.DispatchEnvelope) (*contract.CallbackResponse, error) {
+			events = append(events, envelope.Request)
+			return contract.NewResponse(), nil
+		},
+	}
+	states := c.answer(context.Background(), watcher, state).States
+	return events, states
+}
