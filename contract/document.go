@@ -18,7 +18,7 @@ type Document interface {
 
 // ErrUnreadable is matched by an error from [Decode] when the input is too
 // large or is not one JSON value in UTF-8. Any other error from it is a
-// [ValidationError].
+// [ValidationError]. Lifeloop's other packages use it for input that they cannot read.
 var ErrUnreadable = errors.New("unreadable input")
 
 // Decode reads data strictly into doc, replacing its contents, and validates it.

@@ -144,7 +144,7 @@ type Profile struct {
 	// such as 0.3.0. [LoadAs] enforces it.
 	MinLifeloop string `json:"min_lifeloop,omitempty"`
 
-	// Path is the absolute path that [Load] read, or "" for a built-in profile.
+	// Path is the absolute path that [Load] read, or "" if no file was read.
 	Path string `json:"-"`
 }
 

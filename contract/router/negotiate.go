@@ -10,7 +10,7 @@ import (
 
 // A Need is a capability that a client asks of a harness.
 type Need struct {
-	// Capability is one of [contract.Capabilities].
+	// Capability is one of [contract.Wire.Capabilities].
 	Capability string               `json:"capability"`
 	Level      contract.Requirement `json:"level"`
 	// Desired is the least support that will do. The default is synthesized.

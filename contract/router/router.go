@@ -2,7 +2,8 @@
 // validate, look up the adapter, negotiate, place, call.
 //
 // It does no I/O of its own, so a Go host can embed it. The host supplies the
-// call to the client and keeps the receipts, which includes numbering them.
+// call to the client and keeps the receipts, which includes numbering them. To
+// answer a supported harness's own hooks, use package host of the cli module.
 //
 // [Router.Invoke] carries payloads to a client. [Router.Collect] carries a
 // client's payloads toward a harness, into a [Delivery].

@@ -44,7 +44,9 @@ type Result struct {
 	LeftOpen bool
 }
 
-// Run starts cmd as [Start] does, and waits for it. It sets cmd's three streams.
+// Run starts cmd at the root of a tree, and waits for it. It sets cmd's three streams.
+// If cmd.Path is empty, it finds the program that cmd.Args[0] names. It gives up
+// when ctx ends even on a start that hangs, and cmd must then be left alone.
 //
 // When ctx ends, or at [ErrOverflow], the tree is killed and the error is that
 // cause. Any other error is that of [exec.Cmd.Wait]. The result is nil only if the
@@ -76,11 +78,11 @@ func Run(ctx context.Context, cmd *exec.Cmd, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer tree.Release()
+	defer tree.release()
 
 	send(ours[0], options.Input)
 	stdout, stderr := collect(ours[1], 0, abort), collect(ours[2], options.StderrTail, abort)
-	spare := context.AfterFunc(ctx, tree.Kill)
+	spare := context.AfterFunc(ctx, tree.kill)
 	err = cmd.Wait()
 	if killed := !spare(); killed && err != nil {
 		err = context.Cause(ctx)
@@ -92,7 +94,7 @@ func Run(ctx context.Context, cmd *exec.Cmd, options Options) (*Result, error) {
 		err = ErrOverflow
 	}
 	if overflowed || options.Contained {
-		tree.Kill()
+		tree.kill()
 	}
 	return &Result{Stdout: stdout.data, Stderr: stderr.data, LeftOpen: !stdoutEnded}, err
 }

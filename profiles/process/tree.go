@@ -17,40 +17,20 @@ import (
 // startPatience is how long past the deadline a start is taken for slow, not hung.
 const startPatience = 100 * time.Millisecond
 
-// A Tree is a started program and all that it starts.
-type Tree struct {
-	group group
-}
-
-// Start starts cmd at the root of a tree. The caller waits for cmd, and then
-// calls [Tree.Release].
-//
-// If cmd.Path is empty, Start finds the program that cmd.Args[0] names. It gives
-// up when ctx ends, even on a start that hangs, and cmd must then be left alone.
-// Once it has returned, ctx has no effect.
-func Start(ctx context.Context, cmd *exec.Cmd) (*Tree, error) {
-	return start(ctx, cmd, false, func() {})
-}
-
-// Kill ends every process of the tree at once.
-func (t *Tree) Kill() { t.group.kill() }
-
-// Release frees what the tree holds, and lets its processes run on.
-func (t *Tree) Release() { t.group.release() }
-
-// start calls settled once cmd's files are no longer needed, which after a hang
-// is later than it returns.
-func start(ctx context.Context, cmd *exec.Cmd, contained bool, settled func()) (*Tree, error) {
+// start starts cmd at the root of a tree. The caller waits for cmd, and then
+// releases the group. It calls settled once cmd's files are no longer needed,
+// which after a hang is later than it returns.
+func start(ctx context.Context, cmd *exec.Cmd, contained bool, settled func()) (*group, error) {
 	if ctx.Err() != nil {
 		settled()
 		return nil, context.Cause(ctx)
 	}
-	var tree Tree
+	var tree group
 	outcome := make(chan error, 1)
 	go func() {
 		err := locate(cmd)
 		if err == nil {
-			err = tree.group.start(cmd, contained)
+			err = tree.start(cmd, contained)
 		}
 		settled()
 		outcome <- err
@@ -67,12 +47,12 @@ func start(ctx context.Context, cmd *exec.Cmd, contained bool, settled func()) (
 	go func() {
 		err := <-outcome
 		if err == nil {
-			tree.Kill()
+			tree.kill()
 		}
 		close(over)
 		if err == nil {
 			_ = cmd.Wait() // it was killed
-			tree.Release()
+			tree.release()
 		}
 	}()
 	abandonStart(over)
@@ -95,7 +75,7 @@ func locate(cmd *exec.Cmd) (err error) {
 
 // Detach starts a program in dir that holds none of this process's streams, and
 // may outlive it. On Windows it stays in any job that forbids it to leave, as
-// that of a [Tree] does.
+// that of a program under [Run] does.
 func Detach(dir, program string, args ...string) (err error) {
 	for _, attributes := range detachments() {
 		cmd := exec.Command(program, args...)

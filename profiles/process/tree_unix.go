@@ -4,9 +4,10 @@ package process
 
 import (
 	"cmp"
+	"fmt"
+	"io"
 	"os"
 	"os/exec"
-	"strconv"
 	"syscall"
 )
 
@@ -22,29 +23,37 @@ func (g *group) start(cmd *exec.Cmd, contained bool) error {
 	attributes.Setsid = attributes.Setsid || contained
 	attributes.Setpgid = !attributes.Setsid
 	cmd.SysProcAttr = attributes
+	watcher := io.Discard
+	if contained {
+		watcher = g.tether()
+	}
 	if err := cmd.Start(); err != nil {
+		g.release()
 		return err
 	}
 	g.leader = cmd.Process
-	if contained {
-		g.tether()
-	}
+	fmt.Fprint(watcher, g.leader.Pid) // a watcher that is gone needs no word
 	return nil
 }
 
+// watch reads a group's id, and kills the group unless a newline follows.
+const watch = `read -r id || { [ -z "$id" ] || kill -s KILL -- "-$id"; }`
+
 // tether ends the group if this process dies before the release, as it does when
-// a harness kills its hook. A watcher waits on a pipe from here.
-func (g *group) tether() {
-	watcher := exec.Command("/bin/sh", "-c", `read -r _ || kill -s KILL -- "-$0"`, strconv.Itoa(g.leader.Pid))
+// a harness kills its hook. A watcher waits on the pipe that it returns. It starts
+// before the program, which is then unwatched only until its id is written.
+func (g *group) tether() io.Writer {
+	watcher := exec.Command("/bin/sh", "-c", watch)
 	watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	pipe, err := watcher.StdinPipe()
 	if err != nil || watcher.Start() != nil {
-		return // the deadline still holds
+		return io.Discard // the deadline still holds
 	}
 	g.untether = func() {
-		_, _ = pipe.Write([]byte("\n")) // a watcher that is gone needs no word
+		fmt.Fprintln(pipe)
 		_ = watcher.Wait()
 	}
+	return pipe
 }
 
 func (g *group) kill() {

@@ -8,8 +8,6 @@ import (
 	"io"
 	"os/exec"
 	"time"
-
-	"github.com/lifeloop-dev/lifeloop/profiles/process"
 )
 
 // An Agent is a harness that is driven as an editor drives it, by the Agent
@@ -20,7 +18,6 @@ type Agent struct {
 
 	dir  string
 	cmd  *exec.Cmd
-	tree *process.Tree
 	in   io.WriteCloser
 	out  *json.Decoder
 	sent int
@@ -34,11 +31,10 @@ func (box *Sandbox) StartAgent(ctx context.Context, args ...string) (*Agent, err
 	if err := errors.Join(inErr, outErr); err != nil {
 		return nil, err
 	}
-	tree, err := process.Start(ctx, cmd)
-	if err != nil {
+	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	a := &Agent{dir: box.Project, cmd: cmd, tree: tree, in: in, out: json.NewDecoder(out)}
+	a := &Agent{dir: box.Project, cmd: cmd, in: in, out: json.NewDecoder(out)}
 	if err := a.call("initialize", `{"protocolVersion": 1, "clientCapabilities": {}}`); err != nil {
 		a.Close()
 		return nil, err
@@ -63,8 +59,7 @@ func (a *Agent) Cancel() error {
 
 // Close ends the harness.
 func (a *Agent) Close() {
-	defer a.tree.Release()
-	defer time.AfterFunc(stopLimit, a.tree.Kill).Stop()
+	defer time.AfterFunc(stopLimit, func() { end(a.cmd) }).Stop()
 	_ = a.in.Close() // which tells it to end
 	_ = a.cmd.Wait() // its status says nothing of the turns
 }
@@ -75,7 +70,7 @@ func (a *Agent) send(format string, args ...any) error {
 }
 
 func (a *Agent) call(method, params string) error {
-	defer time.AfterFunc(hangLimit, a.tree.Kill).Stop()
+	defer time.AfterFunc(hangLimit, func() { end(a.cmd) }).Stop()
 	a.sent++
 	err := a.send(`"id": %d, "method": %q, "params": %s`, a.sent, method, params)
 	for err == nil {

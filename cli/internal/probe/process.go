@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
-	"github.com/lifeloop-dev/lifeloop/profiles/process"
 )
 
 const (
@@ -46,14 +45,14 @@ func (box *Sandbox) Converse(ctx context.Context, input string, done func(line [
 	if err := errors.Join(inErr, outErr); err != nil {
 		return err
 	}
-	tree, err := process.Start(ctx, cmd)
+	err := cmd.Start()
 	if err != nil {
 		return err
 	}
 	defer func() {
 		cancel()
 		_ = cmd.Wait() // it was told to stop
-		end(tree)
+		end(cmd)
 	}()
 	_, err = io.WriteString(stdin, input)
 	for lines := bufio.NewReader(stdout); err == nil; {
@@ -73,7 +72,7 @@ func (box *Sandbox) Start(ctx context.Context, ready func() bool, args ...string
 	var endErr error
 	go func() {
 		defer close(ended)
-		_, endErr = box.wait(ctx, box.Command(ctx, box.Project, args...))
+		_, endErr = box.wait(box.Command(ctx, box.Project, args...))
 	}()
 	stop = func() { cancel(); <-ended }
 	for deadline := time.Now().Add(hangLimit); time.Now().Before(deadline); {
@@ -104,7 +103,7 @@ func FreePort() (string, error) {
 func (box *Sandbox) run(ctx context.Context, dir, program string, args ...string) (Output, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, hangLimit, fmt.Errorf("%s did not end within %v", program, hangLimit))
 	defer cancel()
-	out, err := box.wait(ctx, box.command(ctx, dir, program, args...))
+	out, err := box.wait(box.command(ctx, dir, program, args...))
 	return out, errors.Join(context.Cause(ctx), err)
 }
 
@@ -116,15 +115,9 @@ func (box *Sandbox) command(ctx context.Context, dir, program string, args ...st
 	return cmd
 }
 
-// end kills whatever a finished command left running.
-func end(tree *process.Tree) {
-	tree.Kill()
-	tree.Release()
-}
-
 // wait runs cmd with its output in files, which a process that it leaves
 // behind cannot hold open as it could a pipe.
-func (box *Sandbox) wait(ctx context.Context, cmd *exec.Cmd) (Output, error) {
+func (box *Sandbox) wait(cmd *exec.Cmd) (Output, error) {
 	var files [2]*os.File
 	for i := range files {
 		file, err := os.CreateTemp(box.Root, "output-")
@@ -136,12 +129,11 @@ func (box *Sandbox) wait(ctx context.Context, cmd *exec.Cmd) (Output, error) {
 	}
 	cmd.Stdout, cmd.Stderr = files[0], files[1]
 	name := filepath.Base(cmd.Path)
-	tree, err := process.Start(ctx, cmd)
-	if err != nil {
+	if err := cmd.Start(); err != nil {
 		return Output{}, fmt.Errorf("%s: %w", name, err)
 	}
 	runErr := cmd.Wait()
-	end(tree)
+	end(cmd)
 	stdout, outErr := os.ReadFile(files[0].Name())
 	stderr, errErr := os.ReadFile(files[1].Name())
 	out := Output{string(stdout), string(stderr)}
