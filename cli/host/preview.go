@@ -17,7 +17,8 @@ import (
 
 // PreviewOptions say what [Harness.Preview] is to plan. Only Profiles is required.
 type PreviewOptions struct {
-	// Profiles are built-in ids, or files from Project.
+	// Profiles are built-in ids, or files from Project. A file must name a command, so
+	// a host that is its own client names itself there.
 	Profiles []string
 	// Remove takes the profiles out. Their files need not exist any more.
 	Remove bool

@@ -15,16 +15,22 @@ import (
 // over. Until then the child holds copies of our descriptors, and the thread that
 // forked it holds up the garbage collector. Its id is known only to the kernel.
 func abandonStart(over <-chan struct{}) {
-	suspects := childrenBeforeExec()
-	select {
-	case <-over:
-		return
-	case <-time.After(startPatience):
-	}
-	// A sound start by another goroutine is not on both lists.
-	for _, pid := range childrenBeforeExec() {
-		if slices.Contains(suspects, pid) {
+	// The deadline may have come just before the fork, which a later round then sees.
+	const rounds = 3
+	for range rounds {
+		suspects := childrenBeforeExec()
+		select {
+		case <-over:
+			return
+		case <-time.After(startPatience):
+		}
+		// A sound start by another goroutine is not on both lists.
+		hung := slices.DeleteFunc(childrenBeforeExec(), func(pid int) bool { return !slices.Contains(suspects, pid) })
+		for _, pid := range hung {
 			_ = syscall.Kill(pid, syscall.SIGKILL) // it may have ended just now
+		}
+		if len(hung) > 0 {
+			return
 		}
 	}
 }
