@@ -23,7 +23,7 @@ own transcript, in the record that the model is given.
   whole         the text is there, byte for byte
   cut           only part of it is there
   absent        the model replied later, and the text is not there
-  unverifiable  there is no transcript, no later reply yet, or an unreadable line
+  unverifiable  no transcript, no later reply yet, or an unreadable line
 
 It exits 1 if any is cut or absent.`,
 		Example: "  lifeloop receipt verify\n  lifeloop receipt verify --all --client notes --json",

@@ -32,7 +32,10 @@ type Request struct {
 }
 
 // The shells that entries can be written for.
-const ShellPOSIX, ShellPowerShell = "posix", "powershell"
+const (
+	ShellPOSIX      = "posix"
+	ShellPowerShell = "powershell"
+)
 
 // IsPowerShell reports whether a shell is PowerShell. An empty one is this system's own.
 func IsPowerShell(shell string) bool {
