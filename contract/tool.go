@@ -26,7 +26,8 @@ type Tool struct {
 }
 
 // An Edit is one change to a file. Old is empty where a whole file is written,
-// and New too where it is deleted.
+// and New too where it is deleted. A patch gives one for each hunk, with its
+// context lines.
 type Edit struct {
 	Path string `json:"path"`
 	Old  string `json:"old"`

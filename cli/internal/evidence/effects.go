@@ -69,7 +69,9 @@ func (r *Record) onlyStopped(trial Trial) bool {
 	return trial == TrialAsk && r.passed(trial) && !r.ran(trial) && r.ran(TrialPlain)
 }
 
-// seeDirective counts an action as partial if it works only in a second form.
+// seeDirective counts an action as partial if it works only in a second form: an
+// ask that stops the call with no prompt seen, a rewrite only with allow, or an allow
+// or a deny only at a permission prompt.
 func (r *Record) seeDirective(action contract.Action) observation {
 	switch {
 	case r.works(Trial(action)):

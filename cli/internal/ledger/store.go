@@ -6,6 +6,7 @@
 //		unsequenced.jsonl   receipts that could not be numbered
 //		<profile>.state     see [Session.Update]
 //		<profile>.kept      see [Session.Keep]
+//		<profile>+*.kept    a compaction's summary, or text that waits for a tool's result
 //		lock, <profile>.lock, <profile>.turn.lock
 //	projects/<digest of path>/<session folder>   an empty marker
 //	queues/<session folder>+<profile>/           see [Queue]

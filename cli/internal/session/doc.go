@@ -11,6 +11,19 @@
 //	directives  what may be honoured, and whether a continue is left
 //	guard       the same for a tool call, and what a guard's failure means
 //
+// These files hold the other rules:
+//
+//	call      when a native call repeats the last one
+//	frame     when a frame opens and ends
+//	tools     a tool call's id and frame
+//	event     what a client is told of an event
+//	exchange  where a payload may go at an event
+//	history   whether the live history holds a text
+//	repeat    how kept context joins an answer
+//	receipt   what a receipt says of the answer
+//
+// Whether a payload fits, and the rendered string, are in package contract/router.
+//
 // A [State] changes in two places. [State.Step] takes the native call and
 // returns a [Plan]. From that a [Draft] gathers the answer and its receipts.
 // [State.Settle] then takes what came of the answer. Only a call with a notice

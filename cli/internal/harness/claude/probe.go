@@ -14,7 +14,8 @@ import (
 )
 
 // Recipe returns the way to drive Claude Code with "claude -p", which has no
-// trust step.
+// trust step. It runs the default model: claude-opus-5-5 gets a frame's text after
+// the prompt, whereas claude-sonnet-4-5 gets it before.
 func Recipe() *probe.Recipe {
 	return &probe.Recipe{
 		Program: "claude",

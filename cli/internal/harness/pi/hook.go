@@ -11,7 +11,8 @@ import (
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
 
-// Adapter returns the adapter for pi.
+// Adapter returns the adapter for pi, which sets no time limit on an extension.
+// The bridge's deadline is the only one.
 func Adapter() *harness.Adapter {
 	compactions := slices.Concat(harness.Standing, harness.Pressure)
 	opens := slices.Concat(compactions, harness.FrameOpens, harness.FrameEnds)
