@@ -17,7 +17,10 @@ import (
 	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
 )
 
-func definesCommands(pkg *packages.Package) bool { return pkg.Imports[cobraPath] != nil }
+// prints reports whether a package defines commands, or is the one that streams a preview for them.
+func prints(pkg *packages.Package) bool {
+	return pkg.Imports[cobraPath] != nil || pkg.Name == "preview"
+}
 
 func embedsBridge(pkg *packages.Package) bool {
 	return slices.ContainsFunc(pkg.EmbedFiles, func(name string) bool { return filepath.Ext(name) == ".js" })
@@ -26,7 +29,7 @@ func embedsBridge(pkg *packages.Package) bool {
 // outputShapes compares the JSON that commands can print, with the fields that
 // no sample run would show.
 func outputShapes(ctx context.Context, p Pair) (Diff, error) {
-	return compareEncoded(ctx, p, "output", definesCommands)
+	return compareEncoded(ctx, p, "output", prints)
 }
 
 // An encoded is a type that a package hands to an encoder or a decoder.

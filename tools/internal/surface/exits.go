@@ -27,7 +27,7 @@ func exitCodes(ctx context.Context, p Pair) (Diff, error) {
 	if err != nil {
 		return Diff{}, err
 	}
-	printed, err := encodedTypes(ctx, p.Old, p.Module, definesCommands)
+	printed, err := encodedTypes(ctx, p.Old, p.Module, prints)
 	if err != nil {
 		return Diff{}, err
 	}
