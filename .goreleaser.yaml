@@ -3,6 +3,8 @@
 # from goreleaser's reading of git.
 version: 2
 project_name: lifeloop
+snapshot:
+  version_template: "{{ .Env.VERSION_lifeloop }}" # the version inside a deb or an rpm
 
 builds:
   - &build
@@ -62,6 +64,59 @@ archives:
     ids: [lifeloop-sprint]
     name_template: "lifeloop-sprint_{{ .Env.VERSION_lifeloop_sprint }}_{{ .Os }}_{{ .Arch }}"
     files: [{src: bin/extras/lifeloop-sprint, dst: ., info: *text}]
+  - <<: *archive
+    id: lifeloop-all
+    name_template: "lifeloop-all_{{ .Env.VERSION_lifeloop }}_{{ .Os }}_{{ .Arch }}"
+    files:
+      # As builds, the clients would be packed in the order that they finished.
+      - src: "dist/lifeloop-*_{{ .Os }}_{{ .Arch }}_*/*"
+        strip_parent: true
+        info: {<<: *text, mode: 0755}
+      - {src: bin/extras/*/completions/*, dst: completions, strip_parent: true, info: *text}
+      - {src: bin/extras/NOTICES, strip_parent: true, info: *text}
+      - {src: LICENSE, info: *text}
+      - {src: README.md, info: *text}
+      - {src: examples, info: *text}
+  - id: lifeloop-corpus
+    meta: true
+    name_template: "lifeloop-corpus_{{ .Env.VERSION_fixtures }}"
+    formats: [tar.gz]
+    files:
+      - {src: fixtures/corpus, dst: corpus, info: *text}
+      - {src: bin/extras/corpus, dst: ., info: *text}
+
+nfpms:
+  - file_name_template: "{{ .ConventionalFileName }}"
+    formats: [deb, rpm]
+    maintainer: The Lifeloop Authors
+    license: MIT
+    section: devel
+    description: |-
+      One hook between coding agents and the tools that extend them
+      Lifeloop gives a client the same events on every coding harness, and
+      records what reached the model. This package also has the clients CCD,
+      Fixity and Sprint.
+    suggests: [git]
+    mtime: "{{ .Env.COMMIT_DATE }}"
+    rpm: {buildhost: localhost} # the default is this machine's name
+    contents:
+      - src: bin/extras/bash/*
+        dst: /usr/share/bash-completion/completions/
+        file_info: &packaged {mode: 0644, mtime: "{{ .Env.COMMIT_DATE }}"}
+      - {src: bin/extras/fish/*, dst: /usr/share/fish/vendor_completions.d/, file_info: *packaged}
+      - {src: README.md, dst: /usr/share/doc/lifeloop/README.md, file_info: *packaged}
+      - {src: examples/*, dst: /usr/share/doc/lifeloop/examples/, file_info: *packaged}
+
+      - {packager: deb, src: bin/extras/zsh/*, dst: /usr/share/zsh/vendor-completions/, file_info: *packaged}
+      - {packager: deb, src: bin/extras/copyright, dst: /usr/share/doc/lifeloop/copyright, file_info: *packaged}
+
+      - {packager: rpm, src: bin/extras/zsh/*, dst: /usr/share/zsh/site-functions/, file_info: *packaged}
+      - {packager: rpm, type: license, src: LICENSE, dst: /usr/share/licenses/lifeloop/LICENSE, file_info: *packaged}
+      - {packager: rpm, type: license, src: bin/extras/NOTICES, dst: /usr/share/licenses/lifeloop/NOTICES, file_info: *packaged}
+      # rpm removes only the folders that a package lists.
+      - {packager: rpm, type: dir, dst: /usr/share/doc/lifeloop, file_info: &folder {<<: *packaged, mode: 0755}}
+      - {packager: rpm, type: dir, dst: /usr/share/doc/lifeloop/examples, file_info: *folder}
+      - {packager: rpm, type: dir, dst: /usr/share/licenses/lifeloop, file_info: *folder}
 
 checksum:
   name_template: checksums.txt
