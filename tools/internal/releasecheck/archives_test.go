@@ -4,10 +4,8 @@ package releasecheck
 
 import (
 	"bytes"
-	"debug/buildinfo"
-	"debug/elf"
 	"encoding/json"
-	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -18,8 +16,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/lifeloop-dev/lifeloop/tools/internal/release"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/repo/repotest"
+	"debug/buildinfo"
+	"debug/elf"
 )
 
 const host = runtime.GOOS + "_" + runtime.GOARCH
@@ -33,52 +31,52 @@ type installReceipt struct {
 	SourceCommit   string `json:"source_commit"`
 }
 
-func TestArchives(t *testing.T) {
+func checkArchives(t *testing.T, source released) {
 	targets := []string{"linux_amd64", "linux_arm64", "darwin_amd64", "darwin_arm64", "windows_amd64", "windows_arm64"}
 	var only []string
 	if testing.Short() {
 		targets, only = []string{host}, []string{host}
 	}
-	source := freshClone(t, workTree(t))
 	run(t, source.Root, nil, "scripts/archives.sh", only...)
 
-	bin := t.TempDir()
-	for program := range programs {
-		require.NoError(t, os.WriteFile(filepath.Join(bin, program), unpack(t, archive(t, source, program, host))[program].data, 0o700))
-	}
-
-	t.Run("each is whole and has its checksum", func(t *testing.T) {
+	t.Run("each file has its version and checksum", func(t *testing.T) {
 		var sums []string
-		for _, target := range targets {
-			for program := range programs {
-				path := archive(t, source, program, target)
-				sums = append(sums, digest(read(t, path))+"  "+filepath.Base(path))
-				inspect(t, path, program, target)
-			}
+		for _, path := range source.artifacts(targets...) {
+			sums = append(sums, digest(read(t, path))+"  "+filepath.Base(path))
 		}
 		assert.ElementsMatch(t, sums, strings.Split(strings.TrimSpace(source.Read("dist/checksums.txt")), "\n"))
 	})
 
-	t.Run("each has its module's version", func(t *testing.T) {
-		releases, err := release.ReadFile(source.Root)
-		require.NoError(t, err)
-		for program, module := range programs {
-			version := reportedVersion(t, filepath.Join(bin, program))
-			if latest := releases.Latest(module); latest != "" {
-				assert.Equal(t, latest, version, program)
+	for _, target := range targets {
+		t.Run(target+" is whole", func(t *testing.T) {
+			all := unpack(t, source.archive(allInOne, target))
+			inspectArchives(t, source, target, all)
+			if arch, ok := strings.CutPrefix(target, "linux_"); ok {
+				inspectPackages(t, source, arch, all)
 			}
-			for _, target := range targets {
-				assert.Contains(t, filepath.Base(archive(t, source, program, target)), "_"+version[1:]+"_")
-			}
-		}
+		})
+	}
+
+	t.Run("the corpus has what its index lists", func(t *testing.T) { inspectCorpus(t, source) })
+	t.Run("the deb installs, works and goes", func(t *testing.T) { installDeb(t, source) })
+
+	t.Run("the archive installs and works", func(t *testing.T) {
+		home, path := t.TempDir(), source.archive(allInOne, host)
+		require.NoError(t, os.Symlink(path, filepath.Join(home, filepath.Base(path))))
+		script := strings.ReplaceAll(documented(t, source, installPage, allInOne), "linux_amd64", host)
+		run(t, home, []string{"HOME=" + home}, "sh", "-ec", script)
+		bin := filepath.Join(home, ".local/bin")
+		assertVersions(t, source, bin)
+		runFirstUse(t, source, bin)
+		runExample(t, bin, filepath.Join(home, "lifeloop/examples"))
+		runClients(t, bin)
 	})
 
-	t.Run("the programs run the main job outside the checkout", func(t *testing.T) { runMainJob(t, bin) })
-
 	t.Run("the install receipt holds in a second build", func(t *testing.T) {
-		path, program := archive(t, source, "lifeloop", host), filepath.Join(bin, "lifeloop")
+		path, program := source.archive("lifeloop", host), filepath.Join(t.TempDir(), "lifeloop")
+		require.NoError(t, os.WriteFile(program, unpack(t, path)["lifeloop"].data, 0o700))
 		var reported struct{ Commit string }
-		require.NoError(t, json.Unmarshal([]byte(run(t, bin, nil, program, "version", "--json")), &reported))
+		require.NoError(t, json.Unmarshal([]byte(run(t, t.TempDir(), nil, program, "version", "--json")), &reported))
 		receipt := installReceipt{filepath.Base(path), digest(read(t, path)), digest(read(t, program)), reported.Commit, source.Git("rev-parse", "HEAD")}
 		text, err := json.MarshalIndent(receipt, "", "  ")
 		require.NoError(t, err)
@@ -86,52 +84,94 @@ func TestArchives(t *testing.T) {
 		require.Equal(t, receipt.SourceCommit, receipt.ReportedCommit)
 
 		// A shared build cache would hand back the first build's bytes.
-		again := freshClone(t, source.Repo)
+		again := released{freshClone(t, source.Repo.Repo), source.History}
 		again.Git("checkout", "--quiet", "--detach", receipt.ReportedCommit)
 		again.Git("tag", "v99.0.0")
-		run(t, again.Root, []string{"GOCACHE=" + t.TempDir(), "TZ=Asia/Tokyo"}, "scripts/archives.sh", host)
-		assert.Equal(t, receipt.BinarySHA256, digest(unpack(t, archive(t, again, "lifeloop", host))["lifeloop"].data))
-		for program := range programs {
-			assert.Equal(t, digest(read(t, archive(t, source, program, host))), digest(read(t, archive(t, again, program, host))), program)
+		run(t, again.Root, []string{"GOCACHE=" + t.TempDir(), "TZ=Asia/Tokyo"}, "sh", "-c", "umask 077 && scripts/archives.sh "+host)
+		for _, first := range source.artifacts(host) {
+			name := filepath.Base(first)
+			assert.Equal(t, digest(read(t, first)), digest(read(t, again.Path("dist/"+name))), name)
 		}
 	})
 }
 
-// archive returns the path of a program's one archive for a target.
-func archive(t *testing.T, built *repotest.Repo, program, target string) string {
-	t.Helper()
-	found, err := filepath.Glob(built.Path(fmt.Sprintf("dist/%s_*_%s.*", program, target)))
-	require.NoError(t, err)
-	require.Len(t, found, 1, "archives of %s for %s", program, target)
-	return found[0]
+// inspectArchives checks a target's archives without running anything in them.
+// The one with all programs must hold the same files as the others.
+func inspectArchives(t *testing.T, source released, target string, all map[string]member) {
+	want := map[string]member{"NOTICES": all["NOTICES"]}
+	for _, name := range append(source.tracked("examples"), "README.md", "LICENSE") {
+		want[name] = member{0o644, read(t, source.Path(name))}
+	}
+	for program := range programs {
+		files, binary := unpack(t, source.archive(program, target)), program
+		if strings.HasPrefix(target, "windows") {
+			binary += ".exe"
+		}
+		names := []string{binary, "LICENSE", "NOTICES"}
+		for _, shell := range []string{"bash", "zsh", "fish", "ps1"} {
+			name := "completions/" + program + "." + shell
+			assert.Contains(t, string(files[name].data), "completion", name)
+			names = append(names, name)
+		}
+		assert.ElementsMatch(t, names, slices.Collect(maps.Keys(files)))
+		assert.Equal(t, want["LICENSE"], files["LICENSE"], program)
+		assert.EqualValues(t, 0o755, files[binary].mode, binary)
+
+		info := inspectProgram(t, files[binary].data, program, target)
+		assertNotices(t, info, files["NOTICES"].data)
+		assertNotices(t, info, all["NOTICES"].data)
+		delete(files, "NOTICES")
+		maps.Copy(want, files)
+	}
+	assert.Equal(t, listing(want), listing(all))
 }
 
-// inspect checks an archive without running anything in it.
-func inspect(t *testing.T, path, program, target string) {
-	files, binary := unpack(t, path), program
+func inspectProgram(t *testing.T, binary []byte, program, target string) *buildinfo.BuildInfo {
 	goos, goarch, _ := strings.Cut(target, "_")
-	if goos == "windows" {
-		binary += ".exe"
-	}
-	for _, shell := range []string{"bash", "zsh", "fish", "ps1"} {
-		assert.Contains(t, string(files["completions/"+program+"."+shell].data), "completion", "%s for %s", path, shell)
-	}
-	assert.NotEmpty(t, files["LICENSE"].data, path)
-	assert.Contains(t, string(files["NOTICES"].data), "spf13/cobra", path)
-	assert.EqualValues(t, 0o755, files[binary].mode.Perm(), path)
-
-	contents := bytes.NewReader(files[binary].data)
+	contents := bytes.NewReader(binary)
 	info, err := buildinfo.Read(contents)
-	require.NoError(t, err, path)
-	assert.Equal(t, repository+"/"+programs[program]+"/cmd/"+program, info.Path)
+	require.NoError(t, err, program)
+	assert.Equal(t, mainPackage(program), info.Path)
 	var settings []string
 	for _, setting := range info.Settings {
 		settings = append(settings, setting.Key+"="+setting.Value)
 	}
-	assert.Subset(t, settings, []string{"GOOS=" + goos, "GOARCH=" + goarch, "CGO_ENABLED=0", "-trimpath=true"}, path)
+	assert.Subset(t, settings, []string{"GOOS=" + goos, "GOARCH=" + goarch, "CGO_ENABLED=0", "-trimpath=true"}, program)
 	if goos == "linux" {
 		file, err := elf.NewFile(contents)
-		require.NoError(t, err, path)
-		assert.False(t, slices.ContainsFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }), "%s is not static", path)
+		require.NoError(t, err, program)
+		assert.False(t, slices.ContainsFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }), "%s is not static", program)
 	}
+	return info
+}
+
+// assertNotices looks for the licence of Go, and of each library that a program links.
+func assertNotices(t *testing.T, info *buildinfo.BuildInfo, notices []byte) {
+	assert.Regexp(t, `==> Go <==\s+Copyright .* The Go Authors`, string(notices), info.Path)
+	for _, library := range info.Deps {
+		if !strings.HasPrefix(library.Path, repository) {
+			assert.Contains(t, string(notices), "==> "+library.Path+" <==", info.Path)
+		}
+	}
+}
+
+func inspectCorpus(t *testing.T, source released) {
+	files := unpack(t, source.corpus())
+	want := map[string]member{
+		"LICENSE":   {0o644, read(t, source.Path("LICENSE"))},
+		"README.md": {0o644, read(t, source.Path("docs/fixtures.md"))},
+	}
+	for _, name := range source.tracked("fixtures/corpus") {
+		want[strings.TrimPrefix(name, "fixtures/")] = member{0o644, read(t, source.Path(name))}
+	}
+	assert.Equal(t, listing(want), listing(files))
+
+	var index struct{ Files []struct{ Path string } }
+	require.NoError(t, json.Unmarshal(files["corpus/index.json"].data, &index))
+	listed := []string{"corpus/index.json"}
+	for _, file := range index.Files {
+		listed = append(listed, "corpus/"+file.Path)
+	}
+	packed := slices.DeleteFunc(slices.Collect(maps.Keys(files)), func(name string) bool { return filepath.Ext(name) != ".json" })
+	assert.ElementsMatch(t, listed, packed)
 }

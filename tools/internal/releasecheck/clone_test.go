@@ -36,6 +36,10 @@ var programs = func() map[string]string {
 	return found
 }()
 
+func mainPackage(program string) string {
+	return repository + "/" + programs[program] + "/cmd/" + program
+}
+
 // freshClone clones HEAD, with no tags and no remote.
 func freshClone(t *testing.T, of *repo.Repo) *repotest.Repo {
 	clone := (&repotest.Repo{Repo: of, T: t}).Clone(t, "--no-tags")

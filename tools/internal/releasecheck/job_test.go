@@ -3,72 +3,142 @@
 package releasecheck
 
 import (
-	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kballard/go-shellquote"
+
 	"github.com/lifeloop-dev/lifeloop/contract"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/scratch"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/sandbox"
 )
 
-// runMainJob is a first use of the programs in bin. It installs a notes profile
-// and each client, and runs the installed lines as Claude Code does at a start.
-func runMainJob(t *testing.T, bin string) {
-	const note = "Releases go out on Tuesdays."
-	box, err := scratch.New(t.Context(), t.TempDir(), bin, os.Getenv("PATH"))
-	require.NoError(t, err)
-	sh := func(input, line string) string {
-		output, err := box.Run(t.Context(), input, "sh", "-c", line)
-		require.NoError(t, err)
-		return output
-	}
-	box.Env = append(box.Env, "CLAUDE_PROJECT_DIR="+box.Project)
-	require.NoError(t, box.Write("NOTES.md", note))
-	require.NoError(t, box.Write("notes.json", `{"schema_version": "lifeloop.profile.v1", "id": "notes", "protocol": "text",
-		"command": ["cat", "NOTES.md"], "events": ["session.started"], "timeout_ms": 60000}`))
-	clients := []string{"notes"}
-	for program := range programs {
-		if client, ok := strings.CutPrefix(program, "lifeloop-"); ok {
-			sh("", program+" profile > "+client+".json")
-			clients = append(clients, client)
-		}
-	}
-	for _, client := range clients {
-		sh("", "lifeloop asset preview --host claude --profile "+client+".json --script | sh")
-	}
-	var settings struct {
-		Hooks map[string][]struct{ Hooks []struct{ Command string } }
-	}
-	require.NoError(t, json.Unmarshal([]byte(sh("", "cat .claude/settings.json")), &settings))
-	start := fmt.Sprintf(`{"session_id": "s", "hook_event_name": "SessionStart", "source": "startup", "cwd": %q}`, box.Project)
-	var answers string
-	for _, group := range settings.Hooks["SessionStart"] {
-		for _, entry := range group.Hooks {
-			answers += sh(start, entry.Command)
-		}
-	}
-	var receipts []contract.LifecycleReceipt
-	for line := range strings.Lines(sh("", "lifeloop receipt list --all --json")) {
-		var receipt contract.LifecycleReceipt
-		require.NoError(t, json.Unmarshal([]byte(line), &receipt))
-		receipts = append(receipts, receipt)
-	}
+// A project is a user's, with the installed programs and a stand-in for Claude Code.
+type project struct {
+	*sandbox.Sandbox
+	t *testing.T
+}
 
-	require.Contains(t, answers, note)
-	for _, client := range clients {
-		require.True(t, slices.ContainsFunc(receipts, func(r contract.LifecycleReceipt) bool {
-			return r.ClientID == client && (r.Status == contract.StatusDelivered || client != "notes" && r.Status == contract.StatusObserved)
-		}), "%s has no good receipt in %+v", client, receipts)
+func newProject(t *testing.T, bins ...string) project {
+	box := sandbox.New(t.Context(), t.TempDir(), bins...)
+	box.Env = append(box.Env, "CLAUDE_PROJECT_DIR="+box.Project)
+	return project{box, t}
+}
+
+func (p project) sh(script string) string { return p.Run(p.t.Context(), "", "set -e\n"+script) }
+
+func (p project) attach(profile string) {
+	p.sh("lifeloop asset preview --host claude --profile " + shellquote.Join(profile) + " --script | sh")
+}
+
+// call runs the installed lines of a hook as Claude Code does, and returns their answers.
+func (p project) call(session, hook string, fields map[string]string) string {
+	var answers string
+	for _, line := range p.Hooks(p.t.Context(), ".claude/settings.json", hook) {
+		answers += p.Run(p.t.Context(), p.HookInput(session, hook, fields), line)
+	}
+	return answers
+}
+
+// requireDelivered starts a session, in which each client must deliver its text.
+func (p project) requireDelivered(texts map[string]string) {
+	answers := p.call("last", "SessionStart", map[string]string{"source": "startup"})
+	receipts := p.Receipts(p.t.Context())
+	require.NoError(p.t, p.Err())
+	for client, text := range texts {
+		require.NotEmpty(p.t, text, client)
+		assert.Contains(p.t, answers, text, client)
+		assert.True(p.t, slices.ContainsFunc(receipts, func(r contract.LifecycleReceipt) bool {
+			return r.ClientID == client && r.Status == contract.StatusDelivered
+		}), "%s delivered nothing in %+v", client, receipts)
 	}
 }
 
-// reportedVersion returns the version that an installed program prints, with a v.
-func reportedVersion(t *testing.T, program string) string {
-	words := strings.Fields(run(t, t.TempDir(), nil, program, "version"))
-	require.GreaterOrEqual(t, len(words), 2)
-	return "v" + words[1]
+// runFirstUse runs the README's first commands with the programs in bin.
+func runFirstUse(t *testing.T, source released, bin string) {
+	p := newProject(t, bin)
+	p.Write("NOTES.md", "Releases go out on Tuesdays.")
+	p.sh(documented(t, source, "README.md", "notes.json"))
+	// The README may write notes of its own.
+	p.requireDelivered(map[string]string{"notes": firstLine(p.sh("cat NOTES.md"))})
+}
+
+// runExample attaches the example profile from the folder where it was installed.
+func runExample(t *testing.T, bin, examples string) {
+	p := newProject(t, bin)
+	p.attach(filepath.Join(examples, "notes.json"))
+	p.requireDelivered(map[string]string{"example-notes": firstLine(string(read(t, filepath.Join(examples, "NOTES.md"))))})
+}
+
+// runClients attaches each client by the profile that it prints, and gives it
+// something to say. Every release of a client must take these commands.
+func runClients(t *testing.T, bins ...string) {
+	const correction, handoff, deliverable = "use pnpm, not npm", "The parser is done.", "A script that greets"
+	texts := map[string]string{"fixity": correction, "ccd": handoff, "sprint": deliverable}
+	require.Len(t, texts, len(programs)-1, "each client needs something to say")
+	p := newProject(t, bins...)
+	for client := range texts {
+		p.sh("lifeloop-" + client + " profile > " + client + ".json")
+		p.attach(client + ".json")
+	}
+	for _, session := range []string{"first", "second"} {
+		p.call(session, "UserPromptSubmit", map[string]string{"prompt": "No, " + correction})
+	}
+	// CCD would repeat the prompts, and so speak for Fixity.
+	p.sh("lifeloop-ccd handoff clear; lifeloop-ccd handoff write '" + handoff + "'")
+	p.Write("sprint.toml", fmt.Sprintf(packet, deliverable))
+	p.sh("git add --all; git -c user.name=Test -c user.email=test@example.invalid commit --quiet --message Start")
+	p.sh("lifeloop-sprint freeze --dispatch")
+	p.requireDelivered(texts)
+}
+
+const packet = `schema_version = "lifeloop.sprint.packet.v1"
+id = "greeting"
+version = 1
+deliverable = %q
+out_of_scope = ["Other languages"]
+write_boundary = ["greet"]
+stop_conditions = ["It needs a dependency"]
+budget = { turns = 5, tokens = 100_000, repairs = 1 }
+
+[[predicates]]
+id = "greets"
+claim = "It greets"
+command = "sh greet"
+runtime_path = "greet"
+expected_evidence = "A greeting"
+output_contains = "Hello"
+
+[[predicates]]
+id = "parses"
+claim = "It is valid shell"
+command = "sh -n greet"
+runtime_path = "greet"
+expected_evidence = "Exit code 0"
+
+[[predicates]]
+id = "executable"
+claim = "It runs by itself"
+command = "./greet"
+runtime_path = "greet"
+expected_evidence = "Exit code 0"
+`
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return strings.TrimSpace(line)
+}
+
+// assertVersions checks that each program in bin prints its module's newest version.
+func assertVersions(t *testing.T, source released, bin string) {
+	for program, module := range programs {
+		words := strings.Fields(run(t, bin, nil, filepath.Join(bin, program), "version"))
+		require.GreaterOrEqual(t, len(words), 2)
+		assert.Equal(t, source.Latest(module), "v"+words[1], program)
+	}
 }

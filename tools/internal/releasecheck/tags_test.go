@@ -3,45 +3,92 @@
 package releasecheck
 
 import (
-	"encoding/json"
-	"fmt"
+	"debug/buildinfo"
+	"maps"
+	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/lifeloop-dev/lifeloop/tools/internal/release"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/repo/repotest"
 )
 
-func TestTags(t *testing.T) {
-	origin := freshClone(t, workTree(t))
-	releases := releaseAll(t, origin)
-	env := strangersEnv(t, origin)
-	// pin makes a module that requires one of ours, and has this main.go.
-	pin := func(t *testing.T, module, program string) *repotest.Repo {
+func checkTags(t *testing.T, origin released) {
+	// A module may pin an earlier release of its sibling, so all are tagged.
+	for _, module := range origin.Modules() {
+		for _, r := range origin.Of(module) {
+			origin.Git("tag", r.Tag(), r.Listed)
+		}
+	}
+	env, bin := strangersEnv(t, origin), t.TempDir()
+	script := documented(t, origin, installPage, "insteadOf")
+	run(t, bin, append(env, "GOBIN="+bin, "url=file://"+filepath.ToSlash(origin.Root)), "sh", "-ec", script)
+
+	// outside makes a module of a stranger's, which has this main.go.
+	outside := func(t *testing.T, program string) *repotest.Repo {
 		user := repotest.New(t)
 		user.Write("main.go", program)
 		run(t, user.Root, env, "go", "mod", "init", "example.com/user")
-		run(t, user.Root, env, "go", "get", repository+"/"+module+"@"+releases.Latest(module))
+		return user
+	}
+	// pin makes one that requires the newest release of a module of ours.
+	pin := func(t *testing.T, module, program string) *repotest.Repo {
+		user := outside(t, program)
+		run(t, user.Root, env, "go", "get", repository+"/"+module+"@"+origin.Latest(module))
 		return user
 	}
 
-	t.Run("go install runs the main job", func(t *testing.T) {
-		bin := t.TempDir()
-		for program, module := range programs {
-			version := releases.Latest(module)
-			run(t, bin, append(env, "GOBIN="+bin), "go", "install", fmt.Sprintf("%s/%s/cmd/%s@%s", repository, module, program, version))
-			assert.Equal(t, version, reportedVersion(t, filepath.Join(bin, program)))
+	t.Run("go install gives programs that work", func(t *testing.T) {
+		assertVersions(t, origin, bin)
+		runFirstUse(t, origin, bin)
+		runClients(t, bin)
+	})
+
+	t.Run("each module builds alone", func(t *testing.T) {
+		for _, module := range origin.Modules() {
+			run(t, origin.Path(module), env, "go", "build", "./...")
 		}
-		runMainJob(t, bin)
+	})
+
+	t.Run("the first clients work on the newest libraries", func(t *testing.T) {
+		newest := map[string]string{}
+		get := []string{"get"}
+		for _, module := range []string{"contract", "profiles"} {
+			newest[repository+"/"+module] = origin.Latest(module)
+			get = append(get, repository+"/"+module+"@"+origin.Latest(module))
+		}
+		user, old := outside(t, "package main\n"), t.TempDir()
+		clients := maps.Clone(programs)
+		delete(clients, "lifeloop")
+		build := []string{"build", "-ldflags=-s", "-o", old}
+		for program, module := range clients {
+			get = append(get, mainPackage(program)+"@"+origin.Of(module)[0].Version)
+			build = append(build, mainPackage(program))
+		}
+		run(t, user.Root, env, "go", get...)
+		run(t, user.Root, env, "go", build...)
+
+		for program, module := range clients {
+			info, err := buildinfo.ReadFile(filepath.Join(old, program))
+			require.NoError(t, err)
+			assert.Equal(t, origin.Of(module)[0].Version, info.Main.Version, program)
+			linked := map[string]string{}
+			for _, library := range info.Deps {
+				linked[library.Path] = library.Version
+			}
+			assert.Subset(t, linked, newest, program)
+		}
+		require.NoError(t, os.Symlink(filepath.Join(bin, "lifeloop"), filepath.Join(old, "lifeloop")))
+		runClients(t, old)
 	})
 
 	t.Run("contract links nothing else", func(t *testing.T) {
-		user := pin(t, "contract", usesContract)
+		user := outside(t, usesContract)
+		run(t, user.Root, env, "sh", "-ec", documented(t, origin, installPage, "go get"))
+		assert.Contains(t, user.Read("go.mod"), "/contract "+origin.Latest("contract"))
 		assert.Contains(t, run(t, user.Root, env, "go", "run", "."), "session.started")
 		linked := strings.Fields(run(t, user.Root, env, "go", "list", "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", repository+"/contract/..."))
 		require.NotEmpty(t, linked)
@@ -54,7 +101,7 @@ func TestTags(t *testing.T) {
 		user := pin(t, "fixtures", listsFixtures)
 		run(t, user.Root, env, "go", "mod", "vendor")
 		var want []string
-		for name := range strings.SplitSeq(strings.TrimSuffix(origin.Git("ls-files", "-z", "fixtures/corpus"), "\x00"), "\x00") {
+		for _, name := range origin.tracked("fixtures/corpus") {
 			sum := digest(read(t, origin.Path(name)))
 			assert.Equal(t, sum, digest(read(t, user.Path("vendor/"+repository+"/"+name))), name)
 			want = append(want, sum+" "+strings.TrimPrefix(name, "fixtures/corpus/"))
@@ -64,36 +111,16 @@ func TestTags(t *testing.T) {
 	})
 }
 
-// releaseAll records what is yet to be released, and tags every release, since a
-// module may pin an earlier one of its sibling.
-func releaseAll(t *testing.T, clone *repotest.Repo) *release.File {
-	gate := filepath.Join(t.TempDir(), "gate")
-	run(t, clone.Root, nil, "go", "build", "-o", gate, "./tools/cmd/gate")
-	var plan struct{ Steps []release.Step }
-	require.NoError(t, json.Unmarshal([]byte(run(t, clone.Root, nil, gate, "plan", "--json")), &plan))
-	if slices.ContainsFunc(plan.Steps, func(step release.Step) bool { return step.Next != "" }) {
-		t.Log(run(t, clone.Root, nil, gate, "bump"))
-		clone.Commit("Release")
-	}
-	history, err := release.ReadHistory(t.Context(), clone.Repo)
-	require.NoError(t, err)
-	for _, module := range history.Modules() {
-		for _, r := range history.Of(module) {
-			clone.Git("tag", r.Tag(), r.Listed)
-		}
-	}
-	return history.File
-}
-
-// strangersEnv has an empty module cache. Go gets our modules from the clone's
-// git URL, and all others from what the real cache has already verified.
-func strangersEnv(t *testing.T, origin *repotest.Repo) []string {
+// strangersEnv has no settings of git's or Go's, an empty module cache and no way
+// to the network. Go gets others' modules from what the real cache has verified.
+func strangersEnv(t *testing.T, origin released) []string {
 	run(t, origin.Root, nil, "go", "mod", "download")
 	downloads := filepath.Join(run(t, origin.Root, nil, "go", "env", "GOMODCACHE"), "cache/download")
+	home := t.TempDir()
 	return []string{
-		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1",
-		"GIT_CONFIG_KEY_0=url.file://" + filepath.ToSlash(origin.Root) + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + repository,
-		"GOPRIVATE=" + repository, "GONOPROXY=" + repository, "GOPROXY=file://" + filepath.ToSlash(downloads), "GOSUMDB=off",
+		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_GLOBAL=" + filepath.Join(home, "gitconfig"), "GOENV=" + filepath.Join(home, "goenv"),
+		"GOPRIVATE=", "GONOPROXY=", "GOPROXY=file://" + filepath.ToSlash(downloads), "GOSUMDB=off",
+		"GOCACHE=" + run(t, origin.Root, nil, "go", "env", "GOCACHE"),
 		"GOWORK=off", "GOMODCACHE=" + t.TempDir(), "GOFLAGS=-modcacherw " + archiveFlags,
 	}
 }
