@@ -5,96 +5,49 @@ package releasecheck
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/kballard/go-shellquote"
-
-	"github.com/lifeloop-dev/lifeloop/contract"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/sandbox"
 )
-
-// A project is a user's, with the installed programs and a stand-in for Claude Code.
-type project struct {
-	*sandbox.Sandbox
-	t *testing.T
-}
-
-func newProject(t *testing.T, bins ...string) project {
-	box := sandbox.New(t.Context(), t.TempDir(), bins...)
-	box.Env = append(box.Env, "CLAUDE_PROJECT_DIR="+box.Project)
-	return project{box, t}
-}
-
-func (p project) sh(script string) string { return p.Run(p.t.Context(), "", "set -e\n"+script) }
-
-func (p project) attach(profile string) {
-	p.sh("lifeloop asset preview --host claude --profile " + shellquote.Join(profile) + " --script | sh")
-}
-
-// call runs the installed lines of a hook as Claude Code does, and returns their answers.
-func (p project) call(session, hook string, fields map[string]string) string {
-	var answers string
-	for _, line := range p.Hooks(p.t.Context(), ".claude/settings.json", hook) {
-		answers += p.Run(p.t.Context(), p.HookInput(session, hook, fields), line)
-	}
-	return answers
-}
-
-// requireDelivered starts a session, in which each client must deliver its text.
-func (p project) requireDelivered(texts map[string]string) {
-	answers := p.call("last", "SessionStart", map[string]string{"source": "startup"})
-	receipts := p.Receipts(p.t.Context())
-	require.NoError(p.t, p.Err())
-	for client, text := range texts {
-		require.NotEmpty(p.t, text, client)
-		assert.Contains(p.t, answers, text, client)
-		assert.True(p.t, slices.ContainsFunc(receipts, func(r contract.LifecycleReceipt) bool {
-			return r.ClientID == client && r.Status == contract.StatusDelivered
-		}), "%s delivered nothing in %+v", client, receipts)
-	}
-}
 
 // runFirstUse runs the README's first commands with the programs in bin.
 func runFirstUse(t *testing.T, source released, bin string) {
 	p := newProject(t, bin)
-	p.Write("NOTES.md", "Releases go out on Tuesdays.")
+	p.write("NOTES.md", "Releases go out on Tuesdays.")
 	p.sh(documented(t, source, "README.md", "notes.json"))
 	// The README may write notes of its own.
-	p.requireDelivered(map[string]string{"notes": firstLine(p.sh("cat NOTES.md"))})
+	p.assertDelivered(map[string]string{"notes": firstLine(p.sh("cat NOTES.md"))})
 }
 
 // runExample attaches the example profile from the folder where it was installed.
 func runExample(t *testing.T, bin, examples string) {
 	p := newProject(t, bin)
 	p.attach(filepath.Join(examples, "notes.json"))
-	p.requireDelivered(map[string]string{"example-notes": firstLine(string(read(t, filepath.Join(examples, "NOTES.md"))))})
+	p.assertDelivered(map[string]string{"example-notes": firstLine(string(read(t, filepath.Join(examples, "NOTES.md"))))})
 }
 
 // runClients attaches each client by the profile that it prints, and gives it
 // something to say. Every release of a client must take these commands.
-func runClients(t *testing.T, bins ...string) {
+func runClients(t *testing.T, bin string) {
 	const correction, handoff, deliverable = "use pnpm, not npm", "The parser is done.", "A script that greets"
 	texts := map[string]string{"fixity": correction, "ccd": handoff, "sprint": deliverable}
 	require.Len(t, texts, len(programs)-1, "each client needs something to say")
-	p := newProject(t, bins...)
+	p := newProject(t, bin)
 	for client := range texts {
 		p.sh("lifeloop-" + client + " profile > " + client + ".json")
 		p.attach(client + ".json")
 	}
 	for _, session := range []string{"first", "second"} {
-		p.call(session, "UserPromptSubmit", map[string]string{"prompt": "No, " + correction})
+		p.call(session, "UserPromptSubmit", "prompt", "No, "+correction)
 	}
 	// CCD would repeat the prompts, and so speak for Fixity.
 	p.sh("lifeloop-ccd handoff clear; lifeloop-ccd handoff write '" + handoff + "'")
-	p.Write("sprint.toml", fmt.Sprintf(packet, deliverable))
+	p.write("sprint.toml", fmt.Sprintf(packet, deliverable))
 	p.sh("git add --all; git -c user.name=Test -c user.email=test@example.invalid commit --quiet --message Start")
 	p.sh("lifeloop-sprint freeze --dispatch")
-	p.requireDelivered(texts)
+	p.assertDelivered(texts)
 }
 
 const packet = `schema_version = "lifeloop.sprint.packet.v1"
