@@ -13,4 +13,6 @@ TMPDIR=$(mktemp -d)
 trap 'rm -rf "$TMPDIR"' EXIT
 trap 'exit 1' HUP INT TERM
 export TMPDIR LIFELOOP_CACHE="$cache"
+# Most of the time goes to the compiler, which is faster if it collects less often.
+export GOGC=400
 go test -tags release -count=1 -timeout 2h -v ./tools/internal/releasecheck "$@"

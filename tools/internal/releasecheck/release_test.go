@@ -3,8 +3,7 @@
 package releasecheck
 
 import (
-	"encoding/json"
-	"path/filepath"
+	"maps"
 	"slices"
 	"testing"
 
@@ -45,21 +44,23 @@ func TestRelease(t *testing.T) {
 
 // bump records what is yet to be released, and takes the stable modules to v1.
 func bump(t *testing.T, clone *repotest.Repo) {
-	gate := filepath.Join(t.TempDir(), "gate")
-	run(t, clone.Root, nil, "go", "build", "-o", gate, "./tools/cmd/gate")
-	var plan struct{ Steps []release.Step }
-	require.NoError(t, json.Unmarshal([]byte(run(t, clone.Root, nil, gate, "plan", "--json")), &plan))
+	history, err := release.ReadHistory(t.Context(), clone.Repo)
+	require.NoError(t, err)
+	// Git tells what has changed at once, where gate plan would run every freeze gate.
 	var modules []string
-	for _, step := range plan.Steps {
+	all := slices.AppendSeq(history.Modules(), maps.Values(programs))
+	slices.Sort(all)
+	for _, module := range slices.Compact(all) {
+		releases := history.Of(module)
 		switch {
-		case slices.Contains(stable, step.Module) && beforeV1(step.Current):
-			modules = append(modules, step.Module+"@v1.0.0")
-		case step.Next != "":
-			modules = append(modules, step.Module)
+		case slices.Contains(stable, module) && beforeV1(history.Latest(module)):
+			modules = append(modules, module+"@v1.0.0")
+		case len(releases) == 0 || clone.Git("diff", "--name-only", releases[len(releases)-1].Listed, "HEAD", "--", module) != "":
+			modules = append(modules, module)
 		}
 	}
 	if len(modules) > 0 {
-		t.Log(run(t, clone.Root, nil, gate, append([]string{"bump"}, modules...)...))
+		t.Log(run(t, clone.Root, nil, "go", append([]string{"run", "./tools/cmd/gate", "bump"}, modules...)...))
 		clone.Commit("Release")
 	}
 }
