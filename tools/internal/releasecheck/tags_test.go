@@ -34,12 +34,6 @@ func checkTags(t *testing.T, origin released) {
 		run(t, user.Root, env, "go", "mod", "init", "example.com/user")
 		return user
 	}
-	// pin makes one that requires the newest release of a module of ours.
-	pin := func(t *testing.T, module, program string) *repotest.Repo {
-		user := outside(t, program)
-		run(t, user.Root, env, "go", "get", repository+"/"+module+"@"+origin.Latest(module))
-		return user
-	}
 
 	t.Run("go install gives programs that work", func(t *testing.T) {
 		assertVersions(t, origin, bin)
@@ -97,8 +91,15 @@ func checkTags(t *testing.T, origin released) {
 		}
 	})
 
+	t.Run("a Go host imports the library", func(t *testing.T) {
+		user := outside(t, usesHost)
+		run(t, user.Root, env, "go", "get", repository+"/cli/host@"+origin.Latest("cli"))
+		assert.Equal(t, "session.started", run(t, user.Root, env, "go", "run", "."))
+	})
+
 	t.Run("vendored fixtures are intact", func(t *testing.T) {
-		user := pin(t, "fixtures", listsFixtures)
+		user := outside(t, listsFixtures)
+		run(t, user.Root, env, "go", "get", repository+"/fixtures@"+origin.Latest("fixtures"))
 		run(t, user.Root, env, "go", "mod", "vendor")
 		var want []string
 		for _, name := range origin.tracked("fixtures/corpus") {
@@ -134,6 +135,30 @@ import (
 )
 
 func main() { fmt.Println(contract.Event("").Values()) }
+`
+
+const usesHost = `package main
+
+import (
+	"fmt"
+	"log"
+	"strings"
+
+	"` + repository + `/cli/host"
+)
+
+func main() {
+	claude, err := host.Lookup("claude")
+	if err != nil {
+		log.Fatal(err)
+	}
+	call, err := claude.Decode(strings.NewReader(` + "`" + `{"hook_event_name": "SessionStart", "session_id": "s", "source": "startup"}` + "`" + `))
+	if err != nil {
+		log.Fatal(err)
+	}
+	events, _ := call.Events(nil)
+	fmt.Println(events[len(events)-1].Event)
+}
 `
 
 const listsFixtures = `package main
