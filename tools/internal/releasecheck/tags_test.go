@@ -57,7 +57,7 @@ func checkTags(t *testing.T, origin released) {
 		user, old := outside(t, "package main\n"), t.TempDir()
 		clients := maps.Clone(programs)
 		delete(clients, "lifeloop")
-		build := []string{"build", "-ldflags=-s", "-o", old}
+		build := []string{"build", "-o", old}
 		for program, module := range clients {
 			get = append(get, mainPackage(program)+"@"+origin.Of(module)[0].Version)
 			build = append(build, mainPackage(program))
@@ -122,7 +122,8 @@ func strangersEnv(t *testing.T, origin released) []string {
 		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_GLOBAL=" + filepath.Join(home, "gitconfig"), "GOENV=" + filepath.Join(home, "goenv"),
 		"GOPRIVATE=", "GONOPROXY=", "GOPROXY=file://" + filepath.ToSlash(downloads), "GOSUMDB=off",
 		"GOCACHE=" + run(t, origin.Root, nil, "go", "env", "GOCACHE"),
-		"GOWORK=off", "GOMODCACHE=" + t.TempDir(), "GOFLAGS=-modcacherw " + archiveFlags,
+		"GOWORK=off", "GOMODCACHE=" + t.TempDir(),
+		"GOFLAGS=-modcacherw -ldflags=-s " + archiveFlags, // debug tables only slow the linker
 	}
 }
 
