@@ -10,6 +10,7 @@ import (
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/gateway"
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/machine"
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/report"
+	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/store"
 	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
@@ -132,7 +133,7 @@ func newAbandonCommand(a *app) *cobra.Command {
 		Short: "Give up the sprint, and leave the work tree as it is",
 		Args:  cobra.NoArgs,
 		RunE: a.open(func(c *console, _ []string) error {
-			keptAs, err := c.Store.SetAside()
+			keptAs, err := c.Store.SetAside(c.ctx)
 			if err != nil {
 				return err
 			}
@@ -145,7 +146,11 @@ func newAbandonCommand(a *app) *cobra.Command {
 			if !c.state.Open() {
 				return errNoSprint
 			}
-			return a.end(c)
+			if err = a.end(c); errors.Is(err, store.ErrDamaged) && !c.state.Open() {
+				a.warn("The sprint is given up. It has no report, since an earlier log cannot be read: " + err.Error())
+				return nil
+			}
+			return err
 		}),
 	}
 }

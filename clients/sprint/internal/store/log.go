@@ -2,10 +2,13 @@ package store
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"iter"
+	"os"
 	"path"
 	"path/filepath"
 	"time"
@@ -93,16 +96,46 @@ func (s *Store) damaged(sprint int, cause error) error {
 		filepath.Join(s.dir, logFile(sprint)), ErrDamaged, cause)
 }
 
-// SetAside renames the store's folder if a log is damaged, and returns the new
-// name. It returns "" for a sound store.
-func (s *Store) SetAside() (string, error) {
-	_, err := s.load()
-	if err == nil {
-		_, err = s.replay(snapshot{}) // the snapshot hides damage to what it covers
+// SetAside moves a damaged store's sprints to a folder beside it, and returns
+// that. It returns "" for a sound store, and for an open sprint whose own log is sound.
+func (s *Store) SetAside(ctx context.Context) (string, error) {
+	unlock, err := s.lock(ctx)
+	if err != nil {
+		return "", err
 	}
-	if !errors.Is(err, ErrDamaged) {
+	defer unlock()
+	if err := s.findDamage(); !errors.Is(err, ErrDamaged) {
 		return "", err
 	}
 	keptAs := fmt.Sprintf("%s.damaged-%d", s.dir, time.Now().UnixNano())
-	return keptAs, clientkit.Rename(s.dir, keptAs)
+	if err := os.Mkdir(keptAs, 0o700); err != nil {
+		return "", err
+	}
+	// The lock stays for those who wait on it. The snapshot goes last, so that a
+	// store that is half moved still reads as damaged.
+	for _, name := range []string{"sprints", progressFile, snapshotFile} {
+		err := clientkit.Rename(filepath.Join(s.dir, name), filepath.Join(keptAs, name))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return "", err
+		}
+	}
+	return keptAs, nil
+}
+
+// findDamage also reads what the snapshot covers, and so hides.
+func (s *Store) findDamage() error {
+	latest, err := s.load()
+	if err != nil {
+		return err
+	}
+	if !latest.State.Open() {
+		_, err = s.replay(snapshot{})
+		return err
+	}
+	for _, err := range s.records(position{Sprint: latest.State.Sprint}) {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

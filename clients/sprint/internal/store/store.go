@@ -113,12 +113,16 @@ func (s *Store) Follow(state machine.State, record Record) (machine.State, error
 	return next, nil
 }
 
+func (s *Store) lock(ctx context.Context) (unlock func(), err error) {
+	ctx, cancel := context.WithTimeout(ctx, lockWait)
+	defer cancel()
+	return s.disk.lock(ctx, lockFile)
+}
+
 // Commit applies op to the latest state, and records it if that changed.
 // The files under attachments, unless it is "", then join the sprint's folder.
 func (s *Store) Commit(ctx context.Context, op machine.Op, attachments string) (next machine.State, changed bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, lockWait)
-	defer cancel()
-	unlock, err := s.disk.lock(ctx, lockFile)
+	unlock, err := s.lock(ctx)
 	if err != nil {
 		return machine.State{}, false, err
 	}

@@ -17,6 +17,7 @@ import (
 const (
 	rulesNote  = "ignored" // every ignore rule, as one file for the root
 	absentNote = "absent"  // the files that a sparse checkout left out
+	treeNote   = "tree"    // the id of its tree
 )
 
 // note returns the file in an objects folder that holds one of this view's notes.
@@ -36,21 +37,22 @@ func (v *View) Keep(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	tree, err := v.writeTree(ctx)
+	if err != nil {
+		return err
+	}
 	return errors.Join(
 		os.MkdirAll(filepath.Join(v.objects, "info"), 0o700),
 		os.WriteFile(v.note(v.objects, rulesNote), []byte(rules), 0o600),
 		os.WriteFile(v.note(v.objects, absentNote), []byte(joinNUL(v.absent)), 0o600),
-		v.pack(ctx),
+		os.WriteFile(v.note(v.objects, treeNote), []byte(tree), 0o600),
+		v.pack(ctx, tree),
 	)
 }
 
 // pack copies the objects that `git gc` could come to prune. That is all but
 // those of a remote's main branch, since any other commit may be rewritten.
-func (v *View) pack(ctx context.Context) error {
-	tree, err := v.writeTree(ctx)
-	if err != nil {
-		return err
-	}
+func (v *View) pack(ctx context.Context, tree string) error {
 	published, err := v.output(ctx, "", "rev-parse", "--remotes=*/HEAD")
 	if err != nil {
 		return err
@@ -148,4 +150,14 @@ func (v *View) leftOut() func(name string) bool {
 		_, found := slices.BinarySearch(names, name)
 		return found || err != nil
 	}
+}
+
+// wasFolder reports whether the baseline holds the files of a folder.
+func (v *View) wasFolder(ctx context.Context, name string) bool {
+	tree, err := os.ReadFile(v.note(v.baselineObjects, treeNote))
+	if err != nil {
+		return false // an earlier release noted no tree
+	}
+	kind, _ := v.output(ctx, "", "cat-file", "-t", string(tree)+":"+name) // it fails for a path that is new
+	return kind == "tree\n"
 }

@@ -44,14 +44,15 @@ func (v *View) EnterSubmodules(ctx context.Context) error {
 }
 
 // enterNewRepositories makes git take each repository with no commit, which it
-// would refuse, as a plain folder. It reports whether names has one that earlier lacks.
+// would refuse, as a plain folder. So it does with one that the baseline took as
+// a folder, since a first commit changes no file. It reports whether names has one that earlier lacks.
 func (v *View) enterNewRepositories(ctx context.Context, names, earlier []string) (bool, error) {
 	entered := false
 	for _, name := range names {
 		if !strings.HasSuffix(name, "/") || slices.Contains(earlier, name) {
 			continue
 		}
-		if _, err := (&View{root: filepath.Join(v.root, name)}).output(ctx, "", "rev-parse", "--verify", "HEAD"); err == nil {
+		if _, err := (&View{root: filepath.Join(v.root, name)}).output(ctx, "", "rev-parse", "--verify", "HEAD"); err == nil && !v.wasFolder(ctx, name) {
 			continue
 		}
 		// Git enters a folder that has an entry, and then drops this one as deleted.

@@ -79,3 +79,21 @@ func TestACommitDoesNotHideAChange(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, patch, "+++ b/new")
 }
+
+func TestANestedRepositorysFirstCommitIsNoChange(t *testing.T) {
+	root, _, _ := baseline(t, "git init -q early; mkdir late; echo x > early/a; echo x > late/a")
+	start, err := Open(t.Context(), root, t.TempDir(), "")
+	require.NoError(t, err)
+	from, err := start.Tree(t.Context())
+	require.NoError(t, err)
+	require.NoError(t, start.Keep(t.Context()))
+	sh(t, root, `for dir in early late; do (cd $dir; git init -q; git add .; git -c user.name=t -c user.email=t@example.com commit -qm a); done
+		echo y > late/b`)
+	view, err := Open(t.Context(), root, t.TempDir(), start.Objects())
+	require.NoError(t, err)
+	to, err := view.Tree(t.Context())
+	require.NoError(t, err)
+	changed, err := view.Changed(t.Context(), from, to)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"late/b"}, changed)
+}
