@@ -25,7 +25,8 @@ import (
 type yamlEditor struct{ Layout }
 
 // DecodeYAML is like [DecodeJSON] for a YAML file. Fields take yaml tags. The
-// file may have up to 512 KiB, 20,000 lines and 3,000 items.
+// file may have up to 512 KiB, 20,000 lines and 3,000 items; the error for one
+// with more also matches [errors.ErrUnsupported].
 func DecodeYAML(file []byte, v any) error {
 	_, err := editText(file, func(text []byte) ([]byte, error) {
 		doc, err := parseYAML(text)

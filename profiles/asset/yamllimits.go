@@ -19,8 +19,14 @@ const (
 	maxYAMLDepth = 100
 )
 
+// A limitError matches [errors.ErrUnsupported], since the file may be sound.
+type limitError string
+
+func (e limitError) Error() string { return string(e) }
+func (limitError) Unwrap() error   { return errors.ErrUnsupported }
+
 func overLimit(what string, limit int, unit string) error {
-	return fmt.Errorf("%s over the limit of %d %s; take out what is not in use", what, limit, unit)
+	return limitError(fmt.Sprintf("%s over the limit of %d %s; take out what is not in use", what, limit, unit))
 }
 
 // checkYAMLText refuses what must not get as far as the parser.
@@ -32,7 +38,7 @@ func checkYAMLText(text []byte) error {
 		return overLimit("it is", maxYAMLLines, "lines")
 	case hasOtherBreaks(text):
 		return errors.New("it has a line break that is neither LF nor CRLF")
-	case mostItems(text) > maxYAMLItems:
+	case countYAMLItems(text) > maxYAMLItems:
 		return overLimit("it is", maxYAMLItems, "items")
 	}
 	return nil
@@ -46,26 +52,6 @@ func hasOtherBreaks(text []byte) bool {
 		}
 	}
 	return bytes.Count(text, []byte("\r")) != bytes.Count(text, []byte("\r\n"))
-}
-
-// mostItems counts the marks that could each start an item.
-func mostItems(text []byte) (count int) {
-	for line := range bytes.Lines(text) {
-		if bytes.HasPrefix(bytes.TrimSpace(line), []byte("#")) {
-			// It is a comment, unless it ends a quoted text from an earlier line.
-			quote := bytes.IndexAny(line, `"'`)
-			if quote < 0 {
-				continue
-			}
-			line = line[quote:]
-		}
-		for i, c := range line {
-			if c == ',' || c == '[' || c == '{' || (c == ':' || c == '-' || c == '?') && byteAt(line, i+1) <= ' ' {
-				count++
-			}
-		}
-	}
-	return count
 }
 
 // A yamlTally counts what decoding would make of a tree, with its aliases written out.

@@ -68,6 +68,9 @@ func parseYAML(text []byte) (*yamlDocument, error) {
 }
 
 func unusableYAML(err error) error {
+	if errors.Is(err, errors.ErrUnsupported) {
+		return fmt.Errorf("%w: %w", contract.ErrUnreadable, err)
+	}
 	return fmt.Errorf("%w: not usable YAML: %s", contract.ErrUnreadable, strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " "))
 }
 

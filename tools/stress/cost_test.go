@@ -67,7 +67,8 @@ func (p project) within(limit cost, cmd *exec.Cmd) outcome {
 	data, err := os.ReadFile(figures)
 	require.NoError(p, err)
 	require.NoError(p, json.Unmarshal(data, &result.cost))
-	p.Logf("%d MB, %s of CPU: %s", result.PeakBytes/megabyte, result.CPU, name)
+	p.Logf("%.1f of %.1f MB, %.2f of %.2f s of CPU: %s",
+		float64(result.PeakBytes)/megabyte, float64(limit.PeakBytes)/megabyte, result.CPU.Seconds(), limit.CPU.Seconds(), name)
 	assert.LessOrEqual(p, result.PeakBytes, limit.PeakBytes, "peak memory of %s", name)
 	assert.LessOrEqual(p, result.CPU, limit.CPU, "CPU time of %s", name)
 	assert.NotContains(p, fmt.Sprintf("%.2000s", &stderr), "fatal error", name)

@@ -88,6 +88,7 @@ var costlyFiles = []costlyFile{
 		}
 		return text
 	}, "aliases"},
+	{"hermes", "marks in a text", func() string { return "x: |\n" + times(4_000, "  - a, [b]\n") }, ""},
 	{"hermes", "most comments", func() string {
 		return strings.ReplaceAll(times(900, "key#: 0\n"+times(8, "; "+fill(60, "a")+"\n")), ";", "#")
 	}, ""},
@@ -98,8 +99,10 @@ var costlyFiles = []costlyFile{
 
 	{"kimi", "zeros", func() string { return "x = [" + fill(large, "0,") + "0]\n" }, "1 MiB"},
 	{"kimi", "keys", func() string { return fill(900<<10, "k#=0\n") }, "over the limit"},
-	{"kimi", "most keys", func() string { return times(10_000, "k#=0\n") + "x = " + nested(900) }, ""},
-	{"kimi", "depth", func() string { return "x = " + nested(9_900) + "\n" }, "1000 levels"},
+	{"kimi", "most keys", func() string { return times(6_800, "k#=0\n") + "x = " + nested(100) }, ""},
+	{"kimi", "depth", func() string { return "x = " + nested(9_900) + "\n" }, "100 levels"},
+	{"kimi", "depth behind texts", func() string { return "x = " + times(4_000, `["]",`) }, "100 levels"},
+	{"kimi", "marks in a text", func() string { return "x = '" + fill(500<<10, "=,.[{") + "'\n" }, ""},
 	{"kimi", "most text", func() string { return "x = '" + fill(1000<<10, "a") + "'\n" }, ""},
 }
 
@@ -167,7 +170,9 @@ func TestOtherSettingsCostLittle(t *testing.T) {
 	const (
 		reply = `{"type":"assistant","uuid":"a","parentUuid":null,"message":{"model":"claude-sonnet-4-5-20250929","usage":{"input_tokens":150000}}}` + "\n"
 		count = `{"type":"event_msg","payload":{"type":"token_count","info":{"last_token_usage":{"total_tokens":9},"model_context_window":99}}}` + "\n"
-		turn  = `{"hook_event_name":"UserPromptSubmit","session_id":"s","prompt":"p","transcript_path":"LOG"}`
+		// trusted is what Codex adds for a project with one hook.
+		trusted = "[projects.'/src/p#']\ntrust_level = 'trusted'\n\n[hooks.state.'/src/p#/.codex/hooks.json:stop:0:0']\ntrusted_hash = 'sha256:#'\n\n"
+		turn    = `{"hook_event_name":"UserPromptSubmit","session_id":"s","prompt":"p","transcript_path":"LOG"}`
 	)
 	zeros, keys := "["+fill(large, "0,")+"0]", "{"+fill(large, `"#":{},`)+`"x":{}}`
 	for _, tc := range []struct{ host, name, text, input, log string }{
@@ -175,7 +180,7 @@ func TestOtherSettingsCostLittle(t *testing.T) {
 		{"claude", ".claude.json", `{"autoCompactWindowsCache":` + keys + `}`, turn, reply},
 		{"claude", "../project/.claude/settings.local.json", `{"modelSettings":` + keys + `}`, turn, reply},
 		{"codex", ".codex/config.toml", "model_auto_compact_token_limit = " + zeros, turn, count},
-		{"codex", ".codex/config.toml", "model_auto_compact_token_limit = 9\n" + times(3_500, "[projects.'/p#']\ntrust_level = 'trusted'\n"), turn, count},
+		{"codex", ".codex/config.toml", "model_auto_compact_token_limit = 9\n" + times(7_000, trusted), turn, count},
 		{"hermes", ".hermes/config.yaml", "x: " + zeros, `{"hook_event_name":"post_api_request","session_id":"s","extra":{"usage":{"prompt_tokens":9}}}`, ""},
 		{"hermes", ".hermes/shell-hooks-allowlist.json", `{"approvals":` + zeros + `}`, "", ""},
 		{"gemini", ".gemini/trustedFolders.json", keys, "", ""},
@@ -188,7 +193,8 @@ func TestOtherSettingsCostLittle(t *testing.T) {
 				"events":["frame.opening","context.pressure_observed"]}`))
 			p.apply(p.preview(tc.host, "--script"))
 			p.writeAtHome(tc.name, tc.text)
-			assert.Contains(t, p.capped(len(tc.text), p.command("lifeloop", "doctor", "--host", tc.host)).Stdout, tc.host)
+			findings := p.capped(len(tc.text), p.command("lifeloop", "doctor", "--host", tc.host)).Stdout
+			assert.Contains(t, findings, tc.host)
 			if tc.input == "" {
 				return
 			}
@@ -199,6 +205,13 @@ func TestOtherSettingsCostLittle(t *testing.T) {
 			called := p.capped(len(tc.text), hook)
 			assert.Zero(t, called.Exit, called.Stderr)
 			assert.Greater(t, called.PeakBytes, 2*int64(len(tc.text)), "the hook has read the file")
+			if tc.host != "claude" {
+				receipts, err := p.command("lifeloop", "receipt", "list", "--json").Output()
+				require.NoError(t, err)
+				pastLimit := len(tc.text) > large
+				assert.Equal(t, pastLimit, strings.Contains(findings, "smaller."), findings)
+				assert.Equal(t, pastLimit, strings.Contains(string(receipts), "default compaction settings"), "%s", receipts)
+			}
 		})
 	}
 }

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,6 +23,8 @@ func discover(host registry.Host, here harness.Place) (found []attached, finding
 		installs, err := config.InstallerAt(place).Find(draft, place)
 		switch {
 		case err == nil || !mayHoldHooks(draft):
+		case errors.Is(err, errors.ErrUnsupported):
+			findings = append(findings, harness.PastLimit(err))
 		case place.Scope == harness.ScopePlugin && len(draft.Paths()) == 0: // nothing says that it is one of ours
 		case config.AnyEncoding && !allUTF8(draft):
 			findings = append(findings, harness.Finding{

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -181,10 +182,22 @@ const (
 
 // Unreadable is the finding for a file that the harness cannot read either.
 func Unreadable(path string, err error) Finding {
+	if errors.Is(err, errors.ErrUnsupported) {
+		return PastLimit(fmt.Errorf("%s: %w", path, err))
+	}
 	return Finding{
 		Code: "settings_unreadable", Severity: Broken,
 		Message: fmt.Sprintf("The harness cannot use %s: %v.", path, err),
 		Fix:     "Mend that file.",
+	}
+}
+
+// PastLimit is the finding for a file that only Lifeloop refuses, which err names.
+func PastLimit(err error) Finding {
+	return Finding{
+		Code: "settings_not_read", Severity: Warning,
+		Message: fmt.Sprintf("Lifeloop cannot check this file's hooks, and takes the defaults for its compaction settings: %v.", err),
+		Fix:     "Make that file smaller.",
 	}
 }
 

@@ -32,6 +32,19 @@ func windowFault(model string) Fault {
 	}
 }
 
+// settingsFaults returns the fault of the first figure that lacks its settings.
+func settingsFaults(figures ...*Usage) []Fault {
+	for _, usage := range figures {
+		if usage != nil && usage.Unread != "" {
+			return []Fault{{
+				capability: pressureCapability, recurs: true,
+				evidence: "pressure is judged by the default compaction settings, since Lifeloop cannot use " + usage.Unread,
+			}}
+		}
+	}
+	return nil
+}
+
 func transcriptFault(capability string, err error) Fault {
 	return Fault{
 		capability: capability, recurs: true,

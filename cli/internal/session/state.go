@@ -131,6 +131,7 @@ func (s *State) observe(plan *Plan) ([]Signal, Moment) {
 	judged := call.Profile.Subscribes(contract.EventContextPressureObserved)
 	if judged {
 		moment.Pressure, plan.faults = pressureOf(plan.usage(), call)
+		plan.faults = append(settingsFaults(call.Usage, plan.usage()), plan.faults...)
 	}
 	if (judged || call.EventsInTranscript) && reading().Fault != nil {
 		plan.faults = append(plan.faults, transcriptFault(pressureCapability, reading().Fault))

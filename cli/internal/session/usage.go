@@ -14,6 +14,16 @@ type Usage struct {
 	// CompactsAt is the size at which the harness compacts by itself, as its
 	// settings, variables and defaults now stand.
 	CompactsAt uint64
+	// Unread names a settings file for which defaults stand in, and the cause.
+	Unread string
+}
+
+// Unread returns the [Usage.Unread] for the error of reading a file, which may be nil.
+func Unread(path string, err error) string {
+	if err == nil {
+		return ""
+	}
+	return path + ": " + err.Error()
 }
 
 // Observation returns the usage as a wire document, without what is unknown.

@@ -2,9 +2,11 @@ package codex
 
 import (
 	"bytes"
+	"cmp"
 	"path/filepath"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
 )
 
 // Codex reports the first share of a model's window, and compacts at the second.
@@ -39,10 +41,10 @@ func (s compactionSettings) backgroundPct() uint64 {
 }
 
 // compactionPoint returns the earliest size at which Codex compacts by itself,
-// or 0 if that is unknown. A setting can only bring it forward.
-func compactionPoint(system, home, workDir string, window uint64) uint64 {
-	set := readCompactionSettings(system, home, workDir)
-	var point uint64
+// or 0 if that is unknown. A setting can only bring it forward. It also
+// gives the [session.Usage.Unread] of the settings.
+func compactionPoint(system, home, workDir string, window uint64) (point uint64, unread string) {
+	set, unread := readCompactionSettings(system, home, workDir)
 	for _, at := range []uint64{
 		window * compactionPct / reportedPct,
 		window * set.backgroundPct() / reportedPct,
@@ -53,27 +55,28 @@ func compactionPoint(system, home, workDir string, window uint64) uint64 {
 			point = at
 		}
 	}
-	return point
+	return point, unread
 }
 
-func readCompactionSettings(system, home, workDir string) (set compactionSettings) {
+func readCompactionSettings(system, home, workDir string) (set compactionSettings, unread string) {
 	if home == "" {
-		return set
+		return set, ""
 	}
-	draft := &harness.Draft{}
+	draft, userFile := &harness.Draft{}, filepath.Join(home, "config.toml")
 	for _, layer := range layers(system, home, workDir) {
-		// Codex does not start with a file that it cannot read.
-		file, _ := draft.Read(layer.path)
+		file, err := draft.Read(layer.path)
+		unread = cmp.Or(unread, session.Unread(layer.path, err))
 		if !bytes.Contains(file, []byte("_compact")) {
 			continue
 		}
 		var user settings
 		if layer.project != "" {
-			user, _ = readSettings(draft, filepath.Join(home, "config.toml"))
+			user, err = readSettings(draft, userFile)
+			unread = cmp.Or(unread, session.Unread(userFile, err))
 		}
 		if layer.counts(user) {
-			_ = decodeTOML(file, &set)
+			unread = cmp.Or(unread, session.Unread(layer.path, decodeTOML(file, &set)))
 		}
 	}
-	return set
+	return set, unread
 }

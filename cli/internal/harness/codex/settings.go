@@ -51,10 +51,17 @@ func readSettings(draft *harness.Draft, path string) (settings, error) {
 }
 
 func decodeTOML[T any](file []byte, into *T) error {
-	if err := tomlhooks.CheckSize(file); err != nil {
+	// Codex adds a table for each project and each hook that it trusts.
+	pieces, err := tomlhooks.Split(bytes.TrimPrefix(file, []byte("\ufeff")), "[projects.", "[hooks.state.")
+	if err != nil {
 		return err
 	}
-	return toml.Unmarshal(bytes.TrimPrefix(file, []byte("\ufeff")), into)
+	for _, piece := range pieces {
+		if err := toml.Unmarshal(piece, into); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // trusts reports whether Codex trusts a folder, and which folder decides that:

@@ -3,6 +3,7 @@ package codex
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -51,7 +52,9 @@ func TestCompactionPoint(t *testing.T) {
 		{files{project: limit + "3", managed: limit + "4"}, 4},
 	} {
 		system, place := test.write(t)
-		assert.Equal(t, test.want, compactionPoint(system, userDir(place), place.WorkDir, 258_400), "%+v", test.files)
+		point, unread := compactionPoint(system, userDir(place), place.WorkDir, 258_400)
+		assert.Equal(t, test.want, point, "%+v", test.files)
+		assert.Empty(t, unread)
 	}
 }
 
@@ -116,4 +119,24 @@ func TestReadHooks(t *testing.T) {
 			require.ErrorContains(t, err, want, file)
 		}
 	}
+}
+
+func TestAConfigThatCodexHasGrownIsRead(t *testing.T) {
+	var text strings.Builder
+	for i := range 5_000 {
+		fmt.Fprintf(&text, "[projects.\"/src/a.b/%d\"]\ntrust_level = \"trusted\"\n\n", i)
+		fmt.Fprintf(&text, "[hooks.state.\"/src/a.b/%d/.codex/hooks.json:stop:0:0\"]\ntrusted_hash = \"sha256:%064[1]d\"\nenabled = true\n\n", i)
+	}
+	var s settings
+	require.NoError(t, decodeTOML([]byte(text.String()), &s))
+	assert.Equal(t, [2]int{5_000, 5_000}, [2]int{len(s.Projects), len(s.Hooks.State)})
+}
+
+func TestSettingsPastALimitAreNamed(t *testing.T) {
+	system, place := files{project: "model_auto_compact_token_limit = 3\nx = " + strings.Repeat("[", 101)}.write(t)
+	_, unread := compactionPoint(system, userDir(place), place.WorkDir, 258_400)
+	assert.Regexp(t, `config\.toml.*100 levels`, unread)
+	user, err := readSettings(&harness.Draft{}, filepath.Join(userDir(place), "config.toml"))
+	require.NoError(t, err)
+	assert.Equal(t, "settings_not_read", checkSwitches(&harness.Draft{}, system, place, user)[0].Code)
 }

@@ -46,7 +46,7 @@ func read(call harness.Call, t harness.Transcript) session.Reading {
 		if call.Roams {
 			sessionDir, _ = os.Getwd() // if it is gone, so are its settings
 		}
-		walk.usage.CompactsAt = compactionPoint(systemDir, homeOf(t.Path), sessionDir, walk.usage.Window)
+		walk.usage.CompactsAt, walk.usage.Unread = compactionPoint(systemDir, homeOf(t.Path), sessionDir, walk.usage.Window)
 		return session.Reading{Usage: &walk.usage}
 	}
 	if err = cmp.Or(walk.err, err); errors.Is(err, session.ErrUnknown) || errors.Is(err, session.ErrOutOfReach) {

@@ -1,10 +1,12 @@
 package hermes
 
 import (
+	"errors"
 	"path/filepath"
 	"runtime"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
+	"github.com/lifeloop-dev/lifeloop/contract"
 	"github.com/lifeloop-dev/lifeloop/profiles/asset"
 )
 
@@ -31,3 +33,15 @@ func home(place harness.Place) string {
 }
 
 func settingsFile(place harness.Place) string { return filepath.Join(home(place), "config.yaml") }
+
+// readConfig passes over a value of another type, as `model: NAME` is.
+func readConfig[T options | sizes](draft *harness.Draft, path string, into *T) error {
+	file, err := draft.Read(path)
+	if err != nil {
+		return err
+	}
+	if err := asset.DecodeYAML(file, into); errors.Is(err, contract.ErrUnreadable) {
+		return err
+	}
+	return nil
+}

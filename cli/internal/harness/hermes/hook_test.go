@@ -140,6 +140,7 @@ func TestCompactionPoint(t *testing.T) {
 		call, err := decode(constructed("post_api_request", "s", extra), variables{homeVariable: home}.get)
 		require.NoError(t, err)
 		assert.Equal(t, test.want, call.Usage.CompactsAt, test)
+		assert.Equal(t, test.config == "compression: [", call.Usage.Unread != "", test)
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
-	"github.com/lifeloop-dev/lifeloop/profiles/asset"
 )
 
 // options are the settings that bear on whether a hook runs and delivers.
@@ -27,8 +26,8 @@ type options struct {
 func check(draft *harness.Draft, install harness.Install) []harness.Finding {
 	var findings []harness.Finding
 	var config options
-	if file, err := draft.Read(install.File); err == nil {
-		_ = asset.DecodeYAML(file, &config) // Hermes falls back to its defaults too
+	if err := readConfig(draft, install.File, &config); err != nil {
+		return []harness.Finding{harness.Unreadable(install.File, err)}
 	}
 	place := install.Place
 	if harness.IsOn(place.Getenv("HERMES_SAFE_MODE")) {

@@ -20,6 +20,7 @@ func TestCheck(t *testing.T) {
 		{name: "approved, then edited", allowlist: strings.Replace(approved, "1", "2", 1), want: "hook_untrusted"},
 		{name: "approved for another hook", allowlist: strings.Replace(approved, "pre_", "post_", 1), want: "hook_untrusted"},
 		{name: "a broken allowlist", allowlist: "{", want: "settings_unreadable"},
+		{name: "past a limit", config: strings.Repeat("\n", 20_001), want: "settings_not_read"},
 		{name: "accepted by a setting", config: "hooks_auto_accept: true"},
 		{name: "accepted by a variable", env: "HERMES_ACCEPT_HOOKS"},
 		{name: "safe mode", allowlist: approved, env: "HERMES_SAFE_MODE", want: "hooks_disabled"},

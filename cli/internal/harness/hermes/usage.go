@@ -8,7 +8,6 @@ import (
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
-	"github.com/lifeloop-dev/lifeloop/profiles/asset"
 )
 
 // By default Hermes compacts at half of a large window.
@@ -29,12 +28,10 @@ func (r requestUsage) usage(model string, getenv func(string) string) *session.U
 		return nil
 	}
 	var config sizes
-	place := harness.Place{Home: harness.Home(getenv), Getenv: getenv}
-	if file, err := new(harness.Draft).Read(settingsFile(place)); err == nil {
-		_ = asset.DecodeYAML(file, &config) // Hermes falls back to its defaults too
-	}
+	path := settingsFile(harness.Place{Home: harness.Home(getenv), Getenv: getenv})
+	unread := session.Unread(path, readConfig(&harness.Draft{}, path, &config))
 	window := cmp.Or(r.Window, config.Model.Window)
-	return &session.Usage{Model: model, Tokens: r.Usage.Prompt, Window: window, CompactsAt: config.compactsAt(model, window)}
+	return &session.Usage{Model: model, Tokens: r.Usage.Prompt, Window: window, CompactsAt: config.compactsAt(model, window), Unread: unread}
 }
 
 // sizes are the settings that bear on when Hermes compacts.

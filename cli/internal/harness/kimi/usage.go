@@ -69,8 +69,11 @@ func usageOf(t harness.Transcript, request record, tokens uint64) *session.Usage
 	}
 	settings.Loop.Ratio, settings.Loop.Reserve = defaultRatio, defaultReserve
 	// The transcript is HOME/sessions/PROJECT/SESSION/agents/main/wire.jsonl.
-	file, _ := new(harness.Draft).Read(filepath.Join(t.Path, "../../../../../..", configFile))
-	_ = tomlhooks.Decode(file, &settings) // the window is then unknown, which has its own warning
+	path := filepath.Join(t.Path, "../../../../../..", configFile)
+	file, err := new(harness.Draft).Read(path)
+	if err == nil {
+		err = tomlhooks.Decode(file, &settings)
+	}
 	model := settings.Models[request.ModelAlias]
 	window := cmp.Or(model.Overrides.Context, model.Context, t.Told.Window)
 	room := min(window, cmp.Or(model.Overrides.Input, model.Input, window))
@@ -78,5 +81,5 @@ func usageOf(t harness.Transcript, request record, tokens uint64) *session.Usage
 	if settings.Loop.Reserve < room {
 		compactsAt = min(compactsAt, room-settings.Loop.Reserve)
 	}
-	return &session.Usage{Model: request.Model, Tokens: tokens, Window: window, CompactsAt: compactsAt}
+	return &session.Usage{Model: request.Model, Tokens: tokens, Window: window, CompactsAt: compactsAt, Unread: session.Unread(path, err)}
 }

@@ -2,7 +2,9 @@ package tomlhooks
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
@@ -12,45 +14,70 @@ import (
 const (
 	maxBytes = 1 << 20
 	maxLines = 50_000
-	maxMarks = 12_000
-	maxDepth = 1_000
+	maxItems = 7_000
+	maxDepth = 100
 )
 
-// CheckSize refuses a TOML file that would cost too much to parse.
-func CheckSize(file []byte) error {
-	count := func(marks string) (n int) {
-		for _, mark := range []byte(marks) {
-			n += bytes.Count(file, []byte{mark})
-		}
-		return n
-	}
-	var limit string
-	switch {
-	case len(file) > maxBytes:
-		limit = fmt.Sprintf("%d MiB", maxBytes>>20)
-	case count("\n") > maxLines:
-		limit = fmt.Sprintf("%d lines", maxLines)
-	case count("=,.[{") > maxMarks:
-		limit = fmt.Sprintf("%d of the marks = , . [ and {", maxMarks)
-	case depthOf(file) > maxDepth:
-		limit = fmt.Sprintf("%d levels", maxDepth)
-	default:
-		return nil
-	}
-	return fmt.Errorf("%w: it is over the limit of %s; take out what is not in use", contract.ErrUnreadable, limit)
+// A record is a small table of a kind that the harness adds by itself.
+const (
+	maxRecords      = 15_000
+	maxRecordItems  = 8
+	maxRecordsBytes = 4 << 20
+	recordsPerPiece = 1_000
+)
+
+// A limitError matches [errors.ErrUnsupported] too, since the file may be sound.
+type limitError struct {
+	limit int
+	unit  string
 }
 
-// depthOf is how many brackets are open at most, those in texts included.
-func depthOf(file []byte) (most int) {
-	depth := 0
-	for _, c := range file {
-		switch c {
-		case '[', '{':
-			depth++
-			most = max(most, depth)
+func (e limitError) Error() string {
+	return fmt.Sprintf("it is over the limit of %d %s; take out what is not in use", e.limit, e.unit)
+}
+
+func (limitError) Unwrap() []error { return []error{contract.ErrUnreadable, errors.ErrUnsupported} }
+
+// Split refuses a file that would cost too much to parse. Tables whose headers start
+// with one of records have a limit of their own. It cuts a file with many of
+// them into pieces, which are cheap to decode one after another into the same value.
+func Split(file []byte, records ...string) (pieces [][]byte, err error) {
+	size := maxBytes
+	if len(records) > 0 {
+		size = maxRecordsBytes
+	}
+	switch {
+	case len(file) > size:
+		return nil, limitError{size >> 20, "MiB"}
+	case bytes.Count(file, []byte("\n")) > maxLines:
+		return nil, limitError{maxLines, "lines"}
+	}
+	var start, depth, items, found, free int
+	for at, mark := range marks(file) {
+		isRecord := func(header string) bool { return bytes.HasPrefix(file[at:], []byte(header)) }
+		if depth == 0 && mark == '[' && slices.ContainsFunc(records, isRecord) {
+			if found, free = found+1, maxRecordItems; found%recordsPerPiece == 0 {
+				pieces, start = append(pieces, file[start:at]), at
+			}
+		}
+		switch mark {
 		case ']', '}':
 			depth = max(0, depth-1)
+			continue
+		case '[', '{':
+			depth++
+		}
+		if free--; free < 0 {
+			items++
+		}
+		switch {
+		case depth > maxDepth:
+			return nil, limitError{maxDepth, "levels"}
+		case items > maxItems:
+			return nil, limitError{maxItems, "items"}
+		case found > maxRecords:
+			return nil, limitError{maxRecords, "tables"}
 		}
 	}
-	return most
+	return append(pieces, file[start:]), nil
 }

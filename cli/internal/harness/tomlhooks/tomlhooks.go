@@ -35,7 +35,7 @@ func Decode[T any](file []byte, into *T) error {
 	if !utf8.Valid(file) {
 		return fmt.Errorf("%w: not UTF-8; save it as UTF-8", contract.ErrUnreadable)
 	}
-	if err := CheckSize(file); err != nil {
+	if _, err := Split(file); err != nil {
 		return err
 	}
 	err := toml.Unmarshal(bytes.TrimPrefix(file, []byte(bom)), into)
