@@ -181,7 +181,7 @@ func TestOtherSettingsCostLittle(t *testing.T) {
 		{"claude", "../project/.claude/settings.local.json", `{"modelSettings":` + keys + `}`, turn, reply},
 		{"codex", ".codex/config.toml", "model_auto_compact_token_limit = " + zeros, turn, count},
 		{"codex", ".codex/config.toml", "model_auto_compact_token_limit = 9\n" + times(7_000, trusted), turn, count},
-		{"hermes", ".hermes/config.yaml", "x: " + zeros, `{"hook_event_name":"post_api_request","session_id":"s","extra":{"usage":{"prompt_tokens":9}}}`, ""},
+		{"hermes", ".hermes/config.yaml", "hooks: {pre_llm_call: [{command: lifeloop hook --host hermes --profile quiet.json}]}\nx: " + zeros, `{"hook_event_name":"post_api_request","session_id":"s","extra":{"usage":{"prompt_tokens":9}}}`, ""},
 		{"hermes", ".hermes/shell-hooks-allowlist.json", `{"approvals":` + zeros + `}`, "", ""},
 		{"gemini", ".gemini/trustedFolders.json", keys, "", ""},
 		{"copilot", ".copilot/config.json", `{"trustedFolders":` + zeros + `}`, "", ""},

@@ -161,3 +161,11 @@ func TestOneBadEntryIsFound(t *testing.T) {
 		assert.Contains(t, findings[0].Message, want)
 	}
 }
+
+func TestSettingsPastALimitAreNamed(t *testing.T) {
+	home := t.TempDir()
+	log := harness.Transcript{Path: filepath.Join(home, "sessions/p/s/agents/main/wire.jsonl")}
+	assert.Empty(t, usageOf(log, record{}, 9).Unread)
+	require.NoError(t, os.WriteFile(filepath.Join(home, configFile), []byte("x = "+strings.Repeat("[", 101)), 0o600))
+	assert.Regexp(t, `config\.toml.*100 levels`, usageOf(log, record{}, 9).Unread)
+}
