@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	_ "embed" // for Sprint's packet
 	"fmt"
 	"log"
 	"slices"
@@ -16,23 +17,12 @@ import (
 // a store that was filled through the client's own commands.
 func benchClients(dir string, rounds int) {
 	floor := newProject(dir).floor()
-	fresh := newProject(dir).client("fixity", "Fixity, empty store")
-	fixity := newProject(dir).client("fixity", "Fixity, 10,000 signals")
-	fillFixity(fixity.in)
-	ccd := newProject(dir).client("ccd", "CCD, full store")
-	fillCCD(ccd.in)
-	sprint := newProject(dir).client("sprint", "Sprint, 10,000 operations")
-	fillSprint(sprint.in)
-	for _, s := range []*subject{fresh, fixity, ccd, sprint} {
-		s.in.settle(s)
-	}
-
-	handoff := newProject(dir).client("ccd", "CCD, full store, giving the handoff")
-	fillCCD(handoff.in)
-	handoff.want, handoff.input = "handoff", func() []byte {
-		handoff.in.sessions++
-		return handoff.in.input("SessionStart", "")
-	}
+	fresh := newProject(dir).client("fixity", "Fixity, empty store", func(*project) {})
+	fixity := newProject(dir).client("fixity", "Fixity, 10,000 signals", fillFixity)
+	ccd := newProject(dir).client("ccd", "CCD, full store", fillCCD)
+	sprint := newProject(dir).client("sprint", "Sprint, 10,000 operations", fillSprint)
+	handoff := newProject(dir).client("ccd", "CCD, full store, giving the handoff", fillCCD)
+	handoff.want, handoff.input = "handoff", handoff.in.nextSession
 
 	const failure = `"tool_name":"Bash","tool_input":{"command":"make test-%d"},"error":"Exit code 2\nmake: no rule"`
 	const success = `"tool_name":"Bash","tool_input":{"command":"make test-%d"},"tool_response":{"stdout":"ok","stderr":""}`
@@ -65,16 +55,13 @@ func benchClients(dir string, rounds int) {
 // input have a place for the call's number.
 func withTool(dir, id, name string, fill func(*project), hook, fields string) *subject {
 	p := newProject(dir)
-	s := p.client(id, name)
-	fill(p)
-	p.settle(s)
-	calls := 0
+	s := p.client(id, name, fill)
 	s.input = func() []byte {
-		calls++
+		input := p.nextToolCall(hook, fmt.Sprintf(fields, p.calls+1))
 		// A hook that judges pressure waits until the transcript has the call.
 		p.log(fmt.Sprintf(`"type":"assistant","message":{"id":"message-%d","model":"claude-sonnet-4-5","content":[{"type":"tool_use","id":"call-%[1]d"}],`+
-			`"usage":{"input_tokens":12000,"output_tokens":20}}`, calls))
-		return fmt.Appendf(bytes.TrimSuffix(p.input(hook, ""), []byte("}")), `,"tool_use_id":"call-%d",`+fields+"}", calls, calls)
+			`"usage":{"input_tokens":12000,"output_tokens":20}}`, p.calls))
+		return input
 	}
 	return s
 }
@@ -87,27 +74,25 @@ func (p *project) requireAnswers(s *subject, event contract.Event) {
 	}
 }
 
-// client returns whole turns, of which the opening is timed.
-func (p *project) client(id, name string) *subject {
+// client fills a client's store, and takes turns until the client has said all
+// that it has to say. It returns further turns, of which the opening is timed.
+func (p *project) client(id, name string, fill func(*project)) *subject {
 	p.write("profile.json", string(p.run(nil, "lifeloop-"+id, "profile")))
-	return &subject{name: name, in: p, argv: hookCommand("claude"), input: func() []byte {
+	fill(p)
+	s := &subject{name: name, in: p, argv: hookCommand("claude"), input: func() []byte {
 		if p.turns > 0 {
 			p.run(p.input("StopFailure", ""), hookCommand("claude")...)
 		}
 		return p.nextPrompt()
 	}}
-}
-
-// settle takes turns until the client has said all that its store gave it to say.
-func (p *project) settle(s *subject) {
-	p.sessions++
-	said := len(p.run(p.input("SessionStart", ""), s.argv...))
+	said := len(p.run(p.nextSession(), s.argv...))
 	for output := p.run(s.input(), s.argv...); len(output) > 0; output = p.run(s.input(), s.argv...) {
 		said += len(output)
 	}
 	if said == 0 {
 		log.Fatalf("%s: the client had nothing to say, so its store was not filled", s.name)
 	}
+	return s
 }
 
 func fillFixity(p *project) {
@@ -134,19 +119,10 @@ func fillCCD(p *project) {
 	}
 }
 
+//go:embed sprint.toml
+var packet string
+
 func fillSprint(p *project) {
-	packet := `schema_version = "lifeloop.sprint.packet.v1"
-id = "bench"
-version = 1
-deliverable = "A toggle"
-out_of_scope = ["The rest"]
-write_boundary = ["src/"]
-stop_conditions = ["It needs a new dependency"]
-budget = { turns = 1_000_000, tokens = 1_000_000_000_000, repairs = 1 }
-`
-	for i := range 3 {
-		packet += fmt.Sprintf("[[predicates]]\nid = 'p%d'\nclaim = 'It works'\ncommand = 'src/check %d'\nruntime_path = 'src'\nexpected_evidence = 'Exit 0'\n", i, i)
-	}
 	p.write("sprint.toml", packet)
 	p.run(nil, "lifeloop-sprint", "freeze", "--dispatch")
 	for range 10_000 {

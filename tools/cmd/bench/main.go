@@ -8,24 +8,20 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"slices"
 	"strings"
 )
 
-type suite struct {
-	name string
-	run  func(dir string, rounds int)
-}
-
-var suites = []suite{
-	{"hook", benchHook},
-	{"growth", benchGrowth},
-	{"history", benchHistory},
-	{"tools", benchTools},
-	{"clients", benchClients},
-	{"large", benchLarge},
-	{"receipts", benchReceipts},
+var suites = map[string]func(dir string, rounds int){
+	"hook":     benchHook,
+	"growth":   benchGrowth,
+	"history":  benchHistory,
+	"tools":    benchTools,
+	"clients":  benchClients,
+	"large":    benchLarge,
+	"receipts": benchReceipts,
 }
 
 func main() {
@@ -36,22 +32,19 @@ func main() {
 	}
 	rounds := flag.Int("rounds", 1000, "calls of each case")
 	flag.Parse()
-	var names []string
-	for _, s := range suites {
-		names = append(names, s.name)
+	all := slices.Sorted(maps.Keys(suites))
+	names := flag.Args()
+	if len(names) == 0 {
+		names = all
 	}
-	for _, name := range flag.Args() {
-		if !slices.Contains(names, name) {
-			log.Fatalf("unknown suite %q; expected one of %s", name, strings.Join(names, ", "))
+	for _, name := range names {
+		if suites[name] == nil {
+			log.Fatalf("unknown suite %q; expected one of %s", name, strings.Join(all, ", "))
 		}
-	}
-	for _, s := range suites {
-		if flag.NArg() == 0 || slices.Contains(flag.Args(), s.name) {
-			fmt.Printf("\n== %s\n", s.name)
-			dir := must(os.MkdirTemp("", "lifeloop-bench"))
-			s.run(dir, *rounds)
-			check(os.RemoveAll(dir))
-		}
+		fmt.Printf("\n== %s\n", name)
+		dir := must(os.MkdirTemp("", "lifeloop-bench"))
+		suites[name](dir, *rounds)
+		check(os.RemoveAll(dir))
 	}
 }
 

@@ -26,8 +26,8 @@ const (
 // A project is a git repository with a state folder and a Claude Code session.
 type project struct {
 	*scratch.Space
-	transcript      string
-	turns, sessions int
+	transcript             string
+	turns, sessions, calls int
 	// logged counts the transcript's records, and records those of its live branch.
 	logged, records int
 }
@@ -65,6 +65,17 @@ func (p *project) input(hook, prompt string) []byte {
 func (p *project) nextPrompt() []byte {
 	p.turns++
 	return p.input("UserPromptSubmit", prompt)
+}
+
+func (p *project) nextSession() []byte {
+	p.sessions++
+	return p.input("SessionStart", "")
+}
+
+// nextToolCall returns a tool hook's input within the current turn.
+func (p *project) nextToolCall(hook, fields string) []byte {
+	p.calls++
+	return fmt.Appendf(bytes.TrimSuffix(p.input(hook, ""), []byte("}")), `,"tool_use_id":"call-%d",%s}`, p.calls, fields)
 }
 
 // prompted returns a subject that is given a new prompt on each call.

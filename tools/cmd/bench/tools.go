@@ -3,7 +3,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -38,7 +37,9 @@ func benchTools(dir string, rounds int) {
 	observer.want, floor.times = "", nil
 	interleave(min(rounds, 100), floor, observer)
 	atMost("observer / floor", observer.median()/floor.median(), 2)
-	observer.in.awaitObservers()
+	for len(must(os.ReadDir(filepath.Join(observer.in.State, "queues")))) > 0 {
+		time.Sleep(100 * time.Millisecond)
+	}
 }
 
 // toolCall returns a tool hook's call, whose client prints the notes.
@@ -46,12 +47,8 @@ func (p *project) toolCall(name, hook, output string, event contract.Event) *sub
 	s := p.withProfile(name, profiles.Profile{
 		Wire: contract.WireV04, Protocol: profiles.ProtocolText, Command: []string{"cat", "NOTES.md"}, Events: []contract.Event{event},
 	})
-	response := must(json.Marshal(output))
-	s.input = func() []byte {
-		p.turns++
-		return fmt.Appendf(nil, `{"session_id":"bench","transcript_path":%q,"cwd":%q,"prompt_id":"turn","hook_event_name":%q,"tool_name":"Bash",`+
-			`"tool_input":{"command":"make test"},"tool_response":{"stdout":%s,"stderr":""},"tool_use_id":"call-%d"}`, p.transcript, p.Project, hook, response, p.turns)
-	}
+	fields := fmt.Sprintf(`"tool_name":"Bash","tool_input":{"command":"make test"},"tool_response":{"stdout":%q,"stderr":""}`, output)
+	s.input = func() []byte { return p.nextToolCall(hook, fields) }
 	return s
 }
 
@@ -69,15 +66,6 @@ func (p *project) shellHook() *subject {
 func (p *project) starting(name string, profile profiles.Profile) *subject {
 	profile.Events = []contract.Event{contract.EventSessionStarted}
 	s := p.withProfile(name, profile)
-	s.input = func() []byte {
-		p.sessions++
-		return p.input("SessionStart", "")
-	}
+	s.input = p.nextSession
 	return s
-}
-
-func (p *project) awaitObservers() {
-	for len(must(os.ReadDir(filepath.Join(p.State, "queues")))) > 0 {
-		time.Sleep(100 * time.Millisecond)
-	}
 }

@@ -39,10 +39,10 @@ func (a answer) String() string {
 }
 
 // run runs the gate, which must exit with the code.
-func (c *clone) run(code int, command string) answer {
+func (c *clone) run(code int, command string, flags ...string) answer {
 	c.T.Helper()
 	var stderr strings.Builder
-	cmd := exec.CommandContext(c.T.Context(), c.gate, append(strings.Fields(command), "--json")...)
+	cmd := exec.CommandContext(c.T.Context(), c.gate, slices.Concat(strings.Fields(command), flags, []string{"--json"})...)
 	cmd.Dir, cmd.Stderr = c.Root, &stderr
 	cmd.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull)
 	output, err := cmd.Output()

@@ -34,6 +34,10 @@ var greenCases = []greenCase{
 
 	{"sibling changed", "clients/ccd", "", addConstant},
 	{"test added", "clients/ccd", "patch", writing("clients/ccd/cmd/lifeloop-ccd/trial_test.go", "package main\n")},
+	{"stored field added", "clients/ccd", "patch",
+		replacing("clients/ccd/*/format.go", `type header struct \{`, "$0\nAuthor string `json:\"author,omitempty\"`")},
+	{"format raised, and the old one still read", "clients/fixity", "minor", raisingFormat("clients/fixity/*/file.go")},
+	{"optional argument added", "clients/sprint", "minor", addingArgument("urgency,omitempty")},
 	{"shorthand added", "clients/fixity", "minor", replacing("clients/fixity/*.go", `BoolVar\(&all, "all",`, `BoolVarP(&all, "all", "a",`)},
 	{"alias added", "clients/sprint", "minor", replacing("clients/sprint/*.go", `Use: *"status",`, `$0 Aliases: []string{"st"},`)},
 }

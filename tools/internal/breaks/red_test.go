@@ -91,6 +91,8 @@ var redCases = []redCase{
 	{"client's text trimmed", "freeze profiles", "protocol", "prints text",
 		replacing("profiles/callback/*.go", `"text", string\(text\)`, `"text", string(text[:len(text)-1])`)},
 
+	{"host library changed", "freeze cli", "Go API", "cli/host.Lookup",
+		replacing("cli/host/*.go", `func Lookup\(id string\)`, "func Lookup(id string, _ ...int)")},
 	{"command removed", "freeze cli", "commands", "lifeloop events",
 		replacing("cli/*.go", `\{"events", newEventsCommand\},`, "")},
 	{"default changed", "freeze cli", "commands", "lifeloop asset preview --bin",
@@ -132,6 +134,30 @@ var redCases = []redCase{
 	{"shorthand removed", "freeze clients/sprint", "commands", "--dir as -C",
 		replacing("clients/sprint/*.go", `"dir", "C"`, `"dir", ""`)},
 
+	{"stored field renamed under a raised format", "freeze clients/ccd", "stored files", "factNote", func(c *clone) {
+		c.replace("clients/ccd/*.go", `json:"notes`, `json:"remarks`)
+		raisingFormat("clients/ccd/*.go")(c)
+	}},
+	{"handoff moved", "freeze clients/ccd", "stored files", "the handoff",
+		replacing("clients/ccd/*.go", `"handoff.jsonl"`, `"work.jsonl"`)},
+	{"stored time renamed", "freeze clients/fixity", "stored files", "first_epoch_s",
+		replacing("clients/fixity/*/signal.go", `json:"first"`, `json:"since"`)},
+	{"signals moved", "freeze clients/fixity", "stored files", "the list",
+		replacing("clients/fixity/*/store.go", `dir, "signals"`, `dir, "rules"`)},
+	{"rarely stored field renamed", "freeze clients/sprint", "stored files", "confirmed_by",
+		replacing("clients/sprint/*/op.go", `json:"confirmed_by`, `json:"approved_by`)},
+	{"sprint's log moved", "freeze clients/sprint", "stored files", "the status",
+		replacing("clients/sprint/*.go", `"log.jsonl"`, `"operations.jsonl"`)},
+	{"tool removed", "freeze clients/sprint", "MCP tools", "lifeloop-sprint mcp resume",
+		replacing(sprintServer, `(?s)operation\("resume",.*?plain\),`, "")},
+	{"argument made required", "freeze clients/sprint", "MCP tools", "lifeloop-sprint mcp inbox_add urgency", addingArgument("urgency")},
+	{"argument retyped", "freeze clients/sprint", "MCP tools", "lifeloop-sprint mcp report sprint", func(c *clone) {
+		c.replace(sprintServer, `Sprint int `, "Sprint bool ")
+		c.replace(sprintServer, `a\.Sprint`, "0")
+	}},
+	{"result field renamed", "freeze clients/sprint", "MCP tools", "structuredContent.changed",
+		replacing(sprintServer, `json:"changed"`, `json:"done"`)},
+
 	{"claim past the evidence", "v1 evidence", "claims", "claude",
 		replacing("contract/manifests/*/claude.json", `("context_pressure": \{\s*"support": )"synthesized"`, `$1"native"`)},
 	{"answer unlike the evidence", "v1 evidence", "replay", "codex",
@@ -150,6 +176,16 @@ var redCases = []redCase{
 		replacing("cli/internal/command/*.go", `"with-response"`, `"with-answer"`)},
 	{"old hook name dropped", "v1 cutover", "old command lines", "ccd-old-lines",
 		replacing("clients/ccd/*.go", `"on-agent-end"`, `"on-turn-end"`)},
+}
+
+const sprintServer = "clients/sprint/internal/server"
+
+func addingArgument(tag string) func(*clone) {
+	return replacing(sprintServer, `messageArguments struct \{`, "$0\nUrgency string `json:\""+tag+"\"`")
+}
+
+func raisingFormat(under string) func(*clone) {
+	return replacing(under, `formatVersion += \d+`, "$0 + 1")
 }
 
 // claudeManifests is a pathspec for the manifest and its copy in the corpus.

@@ -16,6 +16,7 @@ import (
 	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/repo"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/repo/repotest"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/surface"
 )
 
 // A redCase is a break, and the finding that it must cause.
@@ -91,7 +92,13 @@ func newOrigin(t *testing.T) *clone {
 
 func (c *clone) wantRed(command, name, subject string) {
 	c.T.Helper()
-	c.wantFinding(c.run(1, command), name, subject)
+	// The other surfaces would only take time.
+	var only []string
+	if words := strings.Fields(command); words[0] == "freeze" &&
+		slices.ContainsFunc(surface.Of(words[len(words)-1]), func(s surface.Surface) bool { return s.Name == name }) {
+		only = []string{"--check", name}
+	}
+	c.wantFinding(c.run(1, command, only...), name, subject)
 }
 
 func (c *clone) wantFinding(said answer, name, subject string) {

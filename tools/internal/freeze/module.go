@@ -23,6 +23,8 @@ type moduleRun struct {
 	*Gate
 	module  string
 	options Options
+	// side is the module in the working tree.
+	side *surface.Side
 
 	results []check.Result
 	need    release.Need
@@ -76,6 +78,11 @@ func (m *moduleRun) run(ctx context.Context) {
 	}
 	if m.changed, err = m.repo.Changed(ctx, baselines[0].commit, m.module); err != nil {
 		m.judge("baseline", "", nil, err)
+	}
+	m.inSlot(func() { m.side, err = surface.Load(ctx, m.working, m.module) })
+	if err != nil {
+		m.judge("build", "", nil, err)
+		return
 	}
 	m.inSlot(func() {
 		m.checkTombstones(ctx, baselines)
@@ -131,14 +138,19 @@ func (m *moduleRun) baselines(ctx context.Context) ([]baseline, error) {
 
 // compare judges each surface against one baseline.
 func (m *moduleRun) compare(ctx context.Context, base baseline) release.Need {
+	pair := surface.Pair{New: m.side}
+	var err error
+	m.inSlot(func() { pair.Old, err = surface.Load(ctx, base.tree, m.module) })
+	if err != nil {
+		m.judge("baseline", base.label, nil, err)
+		return release.Unchanged
+	}
 	surfaces := slices.DeleteFunc(surface.Of(m.module), func(s surface.Surface) bool { return !m.options.chooses(s) })
 	diffs, errs := make([]surface.Diff, len(surfaces)), make([]error, len(surfaces))
 	var group sync.WaitGroup
 	for i, s := range surfaces {
 		group.Go(func() {
-			m.inSlot(func() {
-				diffs[i], errs[i] = s.Compare(ctx, surface.Pair{Module: m.module, Old: base.tree, New: m.working})
-			})
+			m.inSlot(func() { diffs[i], errs[i] = s.Compare(ctx, pair) })
 		})
 	}
 	group.Wait()

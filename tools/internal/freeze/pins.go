@@ -3,7 +3,6 @@ package freeze
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -11,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/release"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/repo"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
 )
@@ -64,7 +62,7 @@ func (m *moduleRun) mayOutgrowPins() bool {
 }
 
 func (m *moduleRun) checkManifestsShipped(ctx context.Context, pin string) error {
-	commit, err := m.commitOf(contractModule, pin)
+	commit, err := m.History.Baseline(m.History.Release(contractModule, pin))
 	if commit == "" {
 		return err
 	}
@@ -78,43 +76,37 @@ func (m *moduleRun) checkManifestsShipped(ctx context.Context, pin string) error
 // buildAlone builds the module on these versions of its siblings, and on the
 // working tree's for any that has none.
 func (m *moduleRun) buildAlone(ctx context.Context, versions map[string]string) ([]check.Finding, error) {
-	modfile, err := m.pinnedModfile(ctx, versions)
+	dir, err := m.pinnedCopy(ctx, versions)
 	if err != nil {
 		return nil, err
 	}
-	cmd := m.working.Go(ctx, m.module, "build", "-modfile", modfile, "./...")
+	cmd := m.working.Go(ctx, m.module, "-C", dir, "build", "./...")
 	cmd.Env = append(cmd.Env, "GOWORK=off")
 	_, failure := repo.Output(cmd)
 	if failure == nil {
 		return nil, nil
 	}
-	// What does not build in the workspace either says nothing of its pins.
-	if _, err := m.working.Packages(ctx, m.module); err != nil {
-		return nil, err
+	// With versions, the cause is most often a sibling's new API, which tidying cannot bring.
+	next := "make tidy"
+	if versions != nil {
+		next = "gate bump"
 	}
 	return []check.Finding{{
 		Subject: m.module + "/go.mod", Problem: "does not build outside the workspace: " + failure.Error(),
-		Remedy: "run make tidy; if it needs a sibling's unreleased change, run gate bump",
+		Remedy: "run make tidy; if it needs a sibling's unreleased change, run gate bump", Next: next,
 	}}, nil
 }
 
-// pinnedModfile writes a copy of go.mod that finds each sibling on disk,
+// pinnedCopy copies the module, with a go.mod that finds each sibling on disk,
 // since none need be published.
-func (m *moduleRun) pinnedModfile(ctx context.Context, versions map[string]string) (string, error) {
+func (m *moduleRun) pinnedCopy(ctx context.Context, versions map[string]string) (string, error) {
 	dir, err := os.MkdirTemp(m.scratch, "pins")
 	if err != nil {
 		return "", err
 	}
-	for _, name := range []string{"go.mod", "go.sum"} {
-		data, err := os.ReadFile(m.working.Path(m.module + "/" + name))
-		if errors.Is(err, os.ErrNotExist) {
-			continue
-		}
-		if err := errors.Join(err, os.WriteFile(filepath.Join(dir, name), data, 0o600)); err != nil {
-			return "", err
-		}
+	if err := os.CopyFS(dir, os.DirFS(m.working.Path(m.module))); err != nil {
+		return "", err
 	}
-	modfile := filepath.Join(dir, "go.mod")
 	edit := []string{"mod", "edit", "-fmt"}
 	for sibling, pin := range m.Workspace.Module(m.module).Pins {
 		tree, err := m.released(ctx, sibling, versions[sibling])
@@ -126,26 +118,16 @@ func (m *moduleRun) pinnedModfile(ctx context.Context, versions map[string]strin
 		path := m.Workspace.Module(sibling).Path
 		edit = append(edit, "-require", path+"@"+version, "-replace", path+"="+tree.Path(sibling))
 	}
-	_, err = repo.Output(m.working.Go(ctx, m.module, append(edit, modfile)...))
-	return modfile, err
+	_, err = repo.Output(m.working.Go(ctx, m.module, append(edit, filepath.Join(dir, "go.mod"))...))
+	return dir, err
 }
 
 // released returns the tree that holds a version: the working tree, for one
 // that is yet to be committed.
 func (m *moduleRun) released(ctx context.Context, module, version string) (*source.Tree, error) {
-	commit, err := m.commitOf(module, version)
+	commit, err := m.History.Baseline(m.History.Release(module, version))
 	if commit == "" {
 		return m.working, err
 	}
 	return m.tree(ctx, commit)
-}
-
-// commitOf returns a version's baseline, or "" if no commit lists it.
-func (m *moduleRun) commitOf(module, version string) (string, error) {
-	releases := m.History.Of(module)
-	i := slices.IndexFunc(releases, func(r release.Release) bool { return r.Version == version })
-	if i < 0 {
-		return "", nil
-	}
-	return m.History.Baseline(releases[i])
 }

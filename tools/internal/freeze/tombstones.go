@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/surface"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/tombstone"
 )
 
@@ -32,7 +31,7 @@ func (m *moduleRun) checkTombstones(ctx context.Context, baselines []baseline) {
 			if covers(m.expiredIn(baselines[0]), old) {
 				continue
 			}
-			redirects, runErr := surface.Redirects(ctx, m.working, m.module, old, t.Redirect)
+			redirects, runErr := m.side.Redirects(ctx, old, t.Redirect)
 			if err = errors.Join(err, runErr); !redirects && runErr == nil {
 				findings = append(findings, check.Finding{
 					Subject: old, Problem: "no longer points to " + t.Redirect,

@@ -10,7 +10,6 @@ import (
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/release"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/surface"
 )
 
 // lostReleases finds what would leave a released module with no baseline.
@@ -46,7 +45,7 @@ func (m *moduleRun) checkVersions(ctx context.Context) {
 		m.judge("versions", "no release is recorded", findings, nil)
 		return
 	}
-	printed, err := surface.Versions(ctx, m.working, m.module)
+	printed, err := m.side.Versions(ctx)
 	for _, program := range slices.Sorted(maps.Keys(printed)) {
 		if regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(printed[program]) != strings.TrimPrefix(latest, "v") {
 			findings = append(findings, check.Finding{Subject: program + " version", Problem: fmt.Sprintf("prints %q, and the newest release is %s", printed[program], latest), Remedy: useBump})

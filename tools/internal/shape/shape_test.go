@@ -46,8 +46,7 @@ func TestOfType(t *testing.T) {
 }
 
 func TestEachMutantHasOneEdit(t *testing.T) {
-	documents, err := Parse([]byte(`{"id": 18446744073709551615, "parent": null}`))
-	require.NoError(t, err)
+	documents := Parse([]byte(`{"id": 18446744073709551615, "parent": null}`))
 	got := map[string]string{}
 	for _, mutant := range Mutants(documents[0], shapeOfDoc(t)) {
 		got[mutant.Path+" "+mutant.Edit] = string(mutant.Data)

@@ -10,16 +10,17 @@ import (
 )
 
 // Parse decodes a stream of JSON values, keeping numbers as they are written.
-func Parse(data []byte) ([]any, error) {
+// Anything else holds none.
+func Parse(data []byte) []any {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	var values []any
 	for {
 		var value any
 		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
-			return values, nil
+			return values
 		} else if err != nil {
-			return nil, err
+			return nil
 		}
 		values = append(values, value)
 	}

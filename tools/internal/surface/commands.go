@@ -6,19 +6,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/surface/describe"
 )
 
 // commands compares each program's commands, arguments, flags and defaults.
-func commands(ctx context.Context, p Pair) (Diff, error) {
-	before, after, err := buildBoth(ctx, p)
-	if err != nil {
-		return Diff{}, err
-	}
-	diff := commandFacts(before.commands).diff(commandFacts(after.commands))
+func commands(_ context.Context, p Pair) (Diff, error) {
+	before, after := p.Old, p.New
+	oldFacts, oldChoices := commandFacts(before.commands)
+	newFacts, newChoices := commandFacts(after.commands)
+	diff := oldFacts.diff(newFacts)
 	// Whether a value that is no longer completed still works is for the exit codes.
-	diff.Additions = append(diff.Additions, choiceFacts(before.commands).diff(choiceFacts(after.commands)).Additions...)
+	diff.Additions = append(diff.Additions, oldChoices.diff(newChoices).Additions...)
 	for _, now := range after.commands {
 		if was, ok := before.command(now.Path); ok {
 			diff.Breaks = append(diff.Breaks, newDemands(was, now)...)
@@ -27,14 +25,13 @@ func commands(ctx context.Context, p Pair) (Diff, error) {
 	return diff, nil
 }
 
-func buildBoth(ctx context.Context, p Pair) (before, after *bin, err error) {
-	return both(p, func(t *source.Tree) (*bin, error) { return build(ctx, t, p.Module) })
-}
-
-func commandFacts(commands []describe.Command) facts {
-	seen := facts{}
+// commandFacts lists what can be typed, and apart from that the values that are
+// completed, such as each harness's id.
+func commandFacts(commands []describe.Command) (seen, choices facts) {
+	seen, choices = facts{}, facts{}
 	for _, c := range commands {
 		seen[c.Path] = ""
+		choices.addEach(c.Path+" ", c.Choices)
 		for _, alias := range c.Aliases {
 			seen[c.Path+" (alias "+alias+")"] = ""
 		}
@@ -44,28 +41,13 @@ func commandFacts(commands []describe.Command) facts {
 		for _, flag := range c.Flags {
 			subject := c.Path + " --" + flag.Name
 			seen[subject] = fmt.Sprintf("%s with default %q", flag.Type, flag.Default)
+			choices.addEach(subject+" ", flag.Choices)
 			if flag.Shorthand != "" {
 				seen[subject+" as -"+flag.Shorthand] = ""
 			}
 		}
 	}
-	return seen
-}
-
-// choiceFacts lists the values that are completed, such as each harness's id.
-func choiceFacts(commands []describe.Command) facts {
-	seen := facts{}
-	for _, c := range commands {
-		for _, choice := range c.Choices {
-			seen[c.Path+" "+choice] = ""
-		}
-		for _, flag := range c.Flags {
-			for _, choice := range flag.Choices {
-				seen[c.Path+" --"+flag.Name+" "+choice] = ""
-			}
-		}
-	}
-	return seen
+	return seen, choices
 }
 
 // newDemands finds the additions that are not free: rules that refuse a command
@@ -115,44 +97,28 @@ func tightens(group describe.Group, name string, old map[string]describe.Flag) b
 
 // Redirects runs a retired command, and reports whether it still exists and
 // points to one that does.
-func Redirects(ctx context.Context, t *source.Tree, module, from, to string) (bool, error) {
-	b, err := build(ctx, t, module)
-	if err != nil {
-		return false, err
-	}
-	_, fromExists := b.command(from)
-	_, toExists := b.command(to)
+func (s *Side) Redirects(ctx context.Context, from, to string) (bool, error) {
+	_, fromExists := s.command(from)
+	_, toExists := s.command(to)
 	if !fromExists || !toExists || !strings.Contains(from, " ") {
 		return false, nil
 	}
-	ran, err := b.runOnce(ctx, strings.Fields(from)...)
+	box := s.newBox(ctx)
+	ran := box.run(ctx, nil, strings.Fields(from)...)
 	_, target, _ := strings.Cut(to, " ")
-	return ran.exit != 0 && strings.Contains(ran.stderr, target), err
+	return ran.Code != 0 && strings.Contains(ran.Stderr, target), box.err
 }
 
-// Versions returns what each of a module's programs prints as its version.
-func Versions(ctx context.Context, t *source.Tree, module string) (map[string]string, error) {
-	b, err := build(ctx, t, module)
-	if err != nil {
-		return nil, err
-	}
-	printed := map[string]string{}
-	for _, c := range b.commands {
+// Versions returns what each program prints as its version.
+func (s *Side) Versions(ctx context.Context) (map[string]string, error) {
+	box, printed := s.newBox(ctx), map[string]string{}
+	for _, c := range s.commands {
 		if !strings.Contains(c.Path, " ") {
-			ran, err := b.runOnce(ctx, c.Path, "version")
-			if err != nil {
-				return nil, err
-			}
-			printed[c.Path] = strings.TrimSpace(ran.stdout)
+			printed[c.Path] = strings.TrimSpace(box.run(ctx, nil, c.Path, "version").Stdout)
 		}
 	}
-	return printed, nil
-}
-
-func (b *bin) runOnce(ctx context.Context, argv ...string) (run, error) {
-	box, err := newSandbox(ctx, b)
-	if err != nil {
-		return run{}, err
+	if box.err != nil {
+		return nil, box.err
 	}
-	return box.run(ctx, nil, argv...)
+	return printed, nil
 }

@@ -1,12 +1,12 @@
 package surface
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
@@ -25,27 +25,21 @@ type corpusCase struct {
 
 // typeName turns a kind such as callback_request into CallbackRequest.
 func (c corpusCase) typeName() string {
-	var name strings.Builder
-	for _, word := range strings.FieldsFunc(c.Kind, func(r rune) bool { return r == '_' }) {
-		name.WriteString(strings.ToUpper(word[:1]) + word[1:])
-	}
-	return name.String()
+	return wordStart.ReplaceAllStringFunc(c.Kind, func(start string) string { return strings.ToUpper(strings.TrimPrefix(start, "_")) })
 }
 
-// version is the one that the case's document names for itself.
-func (c corpusCase) version() string {
-	var head struct {
-		Schema   string `json:"schema_version"`
-		Contract string `json:"contract_version"`
-	}
-	_ = json.Unmarshal(c.Data, &head) // other data names none
-	return cmp.Or(head.Schema, head.Contract)
+var wordStart = regexp.MustCompile(`^.|_.`)
+
+// speaks reports whether the case is a document that names this version for itself.
+func (c corpusCase) speaks(version string) bool {
+	_, documents := readPrinted("", string(c.Data))
+	return len(documents) > 0 && documents[0].spot == spot{version: version}
 }
 
-func corpusCases(t *source.Tree) ([]corpusCase, error) {
-	return source.Once(t, "cases", func() ([]corpusCase, error) {
+func corpusCases(s *Side) ([]corpusCase, error) {
+	return source.Once(s.tree, "cases", func() ([]corpusCase, error) {
 		var cases []corpusCase
-		files := os.DirFS(t.Root)
+		files := os.DirFS(s.tree.Root)
 		err := fs.WalkDir(files, "fixtures/corpus", func(name string, _ fs.DirEntry, err error) error {
 			if err != nil || path.Ext(name) != ".json" {
 				return err

@@ -32,6 +32,11 @@ func (d *Diff) add(other Diff) {
 	d.Additions = append(d.Additions, other.Additions...)
 }
 
+// broke records a break that has the usual remedy.
+func (d *Diff) broke(subject, format string, args ...any) {
+	d.Breaks = append(d.Breaks, Change{Subject: subject, What: fmt.Sprintf(format, args...)})
+}
+
 const separators = " .[{"
 
 // Within reports whether a subject is whole, or a part of it.
@@ -47,11 +52,11 @@ type facts map[string]string
 func (f facts) diff(after facts) Diff {
 	diff := Diff{Compared: len(f)}
 	for _, subject := range f.missingFrom(after) {
-		diff.Breaks = append(diff.Breaks, Change{Subject: subject, What: "is gone"})
+		diff.broke(subject, "is gone")
 	}
 	for _, subject := range slices.Sorted(maps.Keys(f)) {
 		if now, ok := after[subject]; ok && now != f[subject] {
-			diff.Breaks = append(diff.Breaks, Change{Subject: subject, What: fmt.Sprintf("was %s, and is now %s", f[subject], now)})
+			diff.broke(subject, "was %s, and is now %s", f[subject], now)
 		}
 	}
 	for _, subject := range after.missingFrom(f) {
@@ -80,6 +85,13 @@ func (f facts) missingFrom(other facts) []string {
 	return subjects
 }
 
+// addEach records that each name exists, after a prefix.
+func (f facts) addEach(prefix string, names []string) {
+	for _, name := range names {
+		f[prefix+name] = ""
+	}
+}
+
 // addShape records the fields of a type's JSON.
 func (f facts) addShape(name string, s shape.Shape) {
 	for path, field := range s {
@@ -87,15 +99,28 @@ func (f facts) addShape(name string, s shape.Shape) {
 	}
 }
 
-// addValue records the paths in a decoded value, and each kind that stands
-// there. A null says nothing of a field's kind.
-func (f facts) addValue(name string, value any) {
-	shape.Walk("", value, func(path string, value any) {
+// addKinds records the paths in JSON text, and each kind that stands there. A
+// null says nothing of a field's kind.
+func (f facts) addKinds(name, text string) {
+	walkJSON(text, func(path string, value any) {
 		f[at(name, path)] = ""
 		if value != nil {
 			f[at(name, path)+" as "+shape.KindOf(value)] = ""
 		}
 	})
+}
+
+// walkJSON visits each value in text, with its path. Text that is not JSON is
+// for people, and free to change, so it has none.
+func walkJSON(text string, visit func(path string, value any)) {
+	for _, value := range shape.Parse([]byte(text)) {
+		shape.Walk("", value, visit)
+	}
+}
+
+func isScalar(value any) bool {
+	kind := shape.KindOf(value)
+	return kind != "object" && kind != "array"
 }
 
 // at names a path in a document.

@@ -2,7 +2,6 @@ package surface
 
 import (
 	"context"
-	"errors"
 	"go/ast"
 	"go/types"
 	"maps"
@@ -14,7 +13,6 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/shape"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
 )
 
 // prints reports whether a package defines commands, or is the one that streams a preview for them.
@@ -28,8 +26,8 @@ func embedsBridge(pkg *packages.Package) bool {
 
 // outputShapes compares the JSON that commands can print, with the fields that
 // no sample run would show.
-func outputShapes(ctx context.Context, p Pair) (Diff, error) {
-	return compareEncoded(ctx, p, "output", prints)
+func outputShapes(_ context.Context, p Pair) (Diff, error) {
+	return compareEncoded(p, "output", prints), nil
 }
 
 // An encoded is a type that a package hands to an encoder or a decoder.
@@ -43,15 +41,13 @@ type encoded struct {
 // compareEncoded checks that for each JSON type of the chosen packages, the
 // working tree has one with all its fields. The types are internal, and so may
 // be renamed or moved.
-func compareEncoded(ctx context.Context, p Pair, what string, chosen func(*packages.Package) bool) (Diff, error) {
-	before, after, err := both(p, func(t *source.Tree) ([]encoded, error) { return encodedTypes(ctx, t, p.Module, chosen) })
-	if err != nil {
-		return Diff{}, err
-	}
+func compareEncoded(p Pair, what string, chosen func(*packages.Package) bool) Diff {
+	before, after := p.Old.encodedTypes(chosen), p.New.encodedTypes(chosen)
+	prefix := p.New.module + " " + what + " "
 	var diff Diff
 	matched := map[int]bool{}
 	for _, was := range before {
-		name := p.Module + " " + what + " " + was.name
+		name := prefix + was.name
 		best, bestIndex := was.against(name, encoded{}), -1
 		for i, now := range after {
 			d := was.against(name, now)
@@ -67,25 +63,25 @@ func compareEncoded(ctx context.Context, p Pair, what string, chosen func(*packa
 	}
 	for i, now := range after {
 		if !matched[i] && !slices.ContainsFunc(before, func(was encoded) bool { return len(now.against("", was).Breaks) == 0 }) {
-			diff.Additions = append(diff.Additions, Change{Subject: p.Module + " " + what + " " + now.name, What: "is new"})
+			diff.Additions = append(diff.Additions, Change{Subject: prefix + now.name, What: "is new"})
 		}
 	}
-	return diff, nil
+	return diff
 }
 
 func (e encoded) against(name string, now encoded) Diff {
 	loosened := maps.Clone(now.shape)
 	for path, field := range loosened {
+		was := e.shape[path]
 		// A field that is now always there serves every reader that it did.
-		if was := e.shape[path]; !field.Optional && !field.Nullable {
+		if !field.Optional && !field.Nullable {
 			field.Optional, field.Nullable = was.Optional, was.Nullable
-			loosened[path] = field
 		}
 		// A reader that takes any number takes each integer that it did.
-		if was := e.shape[path]; !now.written && field.Kind == "float64" && strings.Contains(was.Kind, "int") {
+		if !now.written && field.Kind == "float64" && strings.Contains(was.Kind, "int") {
 			field.Kind = was.Kind
-			loosened[path] = field
 		}
+		loosened[path] = field
 	}
 	before, after := facts{}, facts{}
 	before.addFields(name, e.shape)
@@ -96,24 +92,15 @@ func (e encoded) against(name string, now encoded) Diff {
 func (f facts) addFields(name string, s shape.Shape) {
 	f.addShape(name, s)
 	for path, field := range s {
-		for _, value := range field.Values {
-			f[at(name, path)+" value "+value] = ""
-		}
+		f.addEach(at(name, path)+" value ", field.Values)
 	}
 }
 
 // encodedTypes finds the JSON types that are passed as an any, which is how
 // every encoder and decoder takes them.
-func encodedTypes(ctx context.Context, t *source.Tree, module string, chosen func(*packages.Package) bool) ([]encoded, error) {
-	loaded, err := t.Packages(ctx, module)
-	if err != nil {
-		return nil, err
-	}
-	if !slices.ContainsFunc(loaded, chosen) {
-		return nil, errors.New("the package that holds this surface was not found")
-	}
+func (s *Side) encodedTypes(chosen func(*packages.Package) bool) []encoded {
 	found := map[string]encoded{}
-	for _, pkg := range loaded {
+	for _, pkg := range s.packages {
 		if !chosen(pkg) {
 			continue
 		}
@@ -129,7 +116,7 @@ func encodedTypes(ctx context.Context, t *source.Tree, module string, chosen fun
 	for _, key := range slices.Sorted(maps.Keys(found)) {
 		all = append(all, found[key])
 	}
-	return all, nil
+	return all
 }
 
 // decodes reports whether a node is a call such as json.Unmarshal or DecodeInput.

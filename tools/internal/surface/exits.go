@@ -1,13 +1,13 @@
 package surface
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/shape"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/surface/describe"
 )
 
@@ -19,55 +19,41 @@ const (
 // exitCodes runs the baseline's command lines on both sides, and compares how
 // each exits, the outline of any JSON that it prints, and its wire version.
 func exitCodes(ctx context.Context, p Pair) (Diff, error) {
-	oldBin, newBin, err := buildBoth(ctx, p)
-	if err != nil {
-		return Diff{}, err
-	}
 	inputs, err := sampleInputs(p.Old)
 	if err != nil {
 		return Diff{}, err
 	}
-	printed, err := encodedTypes(ctx, p.Old, p.Module, prints)
-	if err != nil {
-		return Diff{}, err
-	}
-	oldBox, newBox, err := both(p, func(t *source.Tree) (*sandbox, error) { return newProject(ctx, t, p.Module) })
-	if err != nil {
-		return Diff{}, err
-	}
+	printed := p.Old.encodedTypes(prints)
+	oldBox, newBox := p.Old.newProject(ctx), p.New.newProject(ctx)
 	before, after := facts{}, facts{}
 	var printings []printing
-	for _, c := range oldBin.commands {
-		if _, ok := newBin.command(c.Path); !ok {
+	for _, c := range p.Old.commands {
+		if _, ok := p.New.command(c.Path); !ok {
 			continue // the commands surface reports it
 		}
 		for _, argv := range commandLines(c) {
 			for _, input := range inputs {
-				was, err := oldBox.run(ctx, input.data, argv...)
-				if err != nil {
-					return Diff{}, fmt.Errorf("in the baseline: %w", err)
-				}
-				now, err := newBox.run(ctx, input.data, argv...)
-				if err != nil {
-					return Diff{}, err
-				}
+				was, now := oldBox.run(ctx, input.data, argv...), newBox.run(ctx, input.data, argv...)
 				subject := strings.Join(argv, " ")
 				if was.readStdin {
 					subject += " < " + input.name
 				}
 				// To accept what was a usage error is an addition.
-				if was.exit != exitUsage || now.exit != 0 || slices.Contains(argv, unknownFlag) {
+				if was.Code != exitUsage || now.Code != 0 || slices.Contains(argv, unknownFlag) {
 					before.addRun(subject, was, printed)
 				}
 				after.addRun(subject, now, printed)
-				if was.exit != exitUsage {
-					printings = append(printings, printing{subject, was.stdout, now.stdout})
+				if was.Code != exitUsage {
+					printings = append(printings, printing{subject, was.Stdout, now.Stdout})
 				}
 				if !was.readStdin {
 					break
 				}
 			}
 		}
+	}
+	if err := cmp.Or(newBox.err, oldBox.err); err != nil {
+		return Diff{}, err
 	}
 	diff, err := diffPrinted(ctx, p, printings)
 	diff.add(before.diff(after))
@@ -77,20 +63,16 @@ func exitCodes(ctx context.Context, p Pair) (Diff, error) {
 // addRun leaves out the keys that are optional or deeper, since data decides
 // whether they are printed. The output shapes cover those.
 func (f facts) addRun(subject string, ran run, printed []encoded) {
-	f[subject+" (exit code)"] = fmt.Sprint(ran.exit)
-	values, _ := shape.Parse([]byte(ran.stdout)) // text for people is free to change
-	for _, value := range values {
-		shape.Walk("", value, func(path string, value any) {
-			key := strings.TrimPrefix(path, "[]")
-			optional := slices.ContainsFunc(printed, func(e encoded) bool { return e.shape[key].Optional || e.shape["[]"+key].Optional })
-			if !optional && strings.Count(key, ".") <= 1 && !strings.Contains(key, "[") {
-				f[at(subject+" (JSON)", path)] = ""
-				if path == "" {
-					f[subject+" (JSON)"] = "an " + shape.KindOf(value)
-				}
-			}
-		})
-	}
+	f[subject+" (exit code)"] = fmt.Sprint(ran.Code)
+	walkJSON(ran.Stdout, func(path string, value any) {
+		key := strings.TrimPrefix(path, "[]")
+		optional := slices.ContainsFunc(printed, func(e encoded) bool { return e.shape[key].Optional || e.shape["[]"+key].Optional })
+		if path == "" {
+			f[subject+" (JSON)"] = "an " + shape.KindOf(value)
+		} else if !optional && strings.Count(key, ".") <= 1 && !strings.Contains(key, "[") {
+			f[at(subject+" (JSON)", path)] = ""
+		}
+	})
 }
 
 type input struct {
@@ -99,8 +81,8 @@ type input struct {
 }
 
 // sampleInputs returns two bad inputs, and a valid document of each kind.
-func sampleInputs(t *source.Tree) ([]input, error) {
-	cases, err := corpusCases(t)
+func sampleInputs(s *Side) ([]input, error) {
+	cases, err := corpusCases(s)
 	inputs := []input{{"text", []byte("not JSON")}, {"{}", []byte("{}")}}
 	for _, c := range cases {
 		isDocument := strings.Contains(string(c.Data), `_version"`)

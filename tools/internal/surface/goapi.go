@@ -8,18 +8,11 @@ import (
 	"strings"
 
 	"golang.org/x/exp/apidiff"
-
-	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
 )
 
 // goAPI compares the packages that other modules can import.
-func goAPI(ctx context.Context, p Pair) (Diff, error) {
-	before, after, err := both(p, func(t *source.Tree) (map[string]*types.Package, error) {
-		return publicPackages(ctx, t, p.Module)
-	})
-	if err != nil {
-		return Diff{}, err
-	}
+func goAPI(_ context.Context, p Pair) (Diff, error) {
+	before, after := p.Old.public, p.New.public
 	diff := importPaths(before).diff(importPaths(after))
 	for _, name := range slices.Sorted(maps.Keys(before)) {
 		diff.Compared += len(exported[types.Object](before[name]))
@@ -37,18 +30,6 @@ func goAPI(ctx context.Context, p Pair) (Diff, error) {
 		}
 	}
 	return diff, nil
-}
-
-// publicPackages returns a module's importable packages by folder.
-func publicPackages(ctx context.Context, t *source.Tree, module string) (map[string]*types.Package, error) {
-	loaded, err := t.Packages(ctx, module)
-	public := map[string]*types.Package{}
-	for _, pkg := range loaded {
-		if source.Public(pkg) {
-			public[module+strings.TrimPrefix(pkg.PkgPath, pkg.Module.Path)] = pkg.Types
-		}
-	}
-	return public, err
 }
 
 func importPaths(packages map[string]*types.Package) facts {

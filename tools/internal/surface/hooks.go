@@ -3,106 +3,79 @@ package surface
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"regexp"
+	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/replay"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/shape"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
 )
 
 // hookCalls replays the baseline's recorded sessions through both sides, as
 // the hooks and bridges that are already installed would.
 func hookCalls(ctx context.Context, p Pair) (Diff, error) {
-	recorded, err := recordings(p.Old)
+	recorded, err := replay.LoadAll(os.DirFS(p.Old.tree.Path("fixtures/corpus")))
 	if err != nil {
 		return Diff{}, err
 	}
-	return compareFacts(p, func(t *source.Tree) (facts, error) {
-		seen := facts{}
+	return compareFacts(p, func(s *Side, seen facts) error {
 		for _, r := range recorded {
-			box, err := newProject(ctx, t, p.Module)
-			if err != nil {
-				return nil, err
-			}
 			known := len(seen)
-			if err := box.replay(ctx, r, 0, len(r.Calls()), seen); err != nil {
-				return nil, err
+			if err := s.newProject(ctx).replay(ctx, r, seen); err != nil {
+				return err
 			}
-			if t == p.Old && len(seen)-known <= len(r.Calls()) {
-				return nil, errors.New("the recording of " + r.Host + " " + versionOf(r) + " never reached the client")
+			if s == p.Old && len(seen)-known <= len(r.Calls()) {
+				return errors.New("the recording of " + r.Host + " never reached the client")
 			}
 		}
-		return seen, nil
+		return nil
 	})
 }
 
-func recordings(t *source.Tree) ([]*replay.Session, error) {
-	return replay.LoadAll(os.DirFS(t.Path("fixtures/corpus")))
-}
-
-func versionOf(r *replay.Session) string { return cmp.Or(r.Version, "constructed") }
-
-// replay makes calls from and up to to, and records what the harness and the
-// client were given at each.
-func (s *sandbox) replay(ctx context.Context, r *replay.Session, from, to int, seen facts) error {
-	for i, call := range r.Calls()[from:to] {
-		space, input, err := call.Stage(s.Space)
-		if err != nil {
+// replay records what the harness and the client were given at each call.
+func (b *box) replay(ctx context.Context, r *replay.Session, seen facts) error {
+	if b.err != nil {
+		return b.err
+	}
+	for i, call := range r.Calls() {
+		space, input, err := call.Stage(b.Space)
+		staged := box{space, b.side, cmp.Or(err, os.WriteFile(b.Path(heardFile), nil, 0o600))}
+		ran := staged.run(ctx, []byte(input), "lifeloop", "hook", "--host", r.Host, "--profile", b.Path("project/"+profileFile))
+		heard, err := os.ReadFile(b.Path(heardFile))
+		if err := cmp.Or(staged.err, err); err != nil {
 			return err
 		}
-		staged := sandbox{space, s.bin}
-		ran, err := staged.run(ctx, []byte(input), "lifeloop", "hook", "--host", r.Host, "--profile", s.Path("project/"+profileFile))
-		if err != nil {
-			return err
-		}
-		heard, err := os.ReadFile(s.Path(heardFile))
-		if err == nil {
-			err = os.Remove(s.Path(heardFile))
-		}
-		if err != nil && !errors.Is(err, os.ErrNotExist) {
-			return err
-		}
-		seen.addHookCall(fmt.Sprintf("lifeloop hook --host %s (%s, call %d, %s)", r.Host, versionOf(r), from+i+1, call.Hook), ran, heard)
+		name := fmt.Sprintf("lifeloop hook --host %s (%s, call %d, %s)", r.Host, cmp.Or(r.Version, "constructed"), i+1, call.Hook)
+		seen.addHookCall(name, ran, string(heard))
 	}
 	return nil
 }
 
 // bridgeFields compares the fields that are read from a bridge and written to
 // it, with those that no recording holds.
-func bridgeFields(ctx context.Context, p Pair) (Diff, error) {
-	return compareEncoded(ctx, p, "bridge", embedsBridge)
+func bridgeFields(_ context.Context, p Pair) (Diff, error) {
+	return compareEncoded(p, "bridge", embedsBridge), nil
 }
 
 var clientText = regexp.MustCompile(`said at [a-z_.]+`)
 
-func (f facts) addHookCall(name string, ran run, heard []byte) {
-	f[name] = fmt.Sprint("exit code ", ran.exit)
-	answers, _ := shape.Parse([]byte(ran.stdout)) // what is not JSON has no shape
-	for _, answer := range answers {
-		shape.Walk("", answer, func(path string, value any) {
-			// A notice is for people, so only the places of the client's text are kept.
-			if text, ok := value.(string); ok {
-				for _, said := range clientText.FindAllString(text, -1) {
-					f[at(name+" answer", path)+" with what the client "+said] = ""
-				}
-			}
-		})
-	}
-	envelopes, _ := shape.Parse(heard)
-	for _, envelope := range envelopes {
-		event, version := "", ""
-		shape.Walk("", envelope, func(path string, value any) {
-			switch path {
-			case ".request.event":
-				event = fmt.Sprint(value)
-			case ".schema_version":
-				version = fmt.Sprint(value)
-			}
-		})
-		f.addValue(name+" event "+event, envelope)
-		f[name+" event "+event] = version
+func (f facts) addHookCall(name string, ran run, heard string) {
+	f[name] = fmt.Sprint("exit code ", ran.Code)
+	walkJSON(ran.Stdout, func(path string, value any) {
+		// A notice is for people, so only the places of the client's text are kept.
+		text, _ := value.(string)
+		f.addEach(at(name+" answer", path)+" with what the client ", clientText.FindAllString(text, -1))
+	})
+	for line := range strings.Lines(heard) {
+		var envelope struct {
+			Version string `json:"schema_version"`
+			Request struct{ Event string }
+		}
+		_ = json.Unmarshal([]byte(line), &envelope) // if it has another form, its event is gone
+		subject := name + " event " + envelope.Request.Event
+		f.addKinds(subject, line)
+		f[subject] = envelope.Version
 	}
 }

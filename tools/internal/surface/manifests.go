@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"golang.org/x/mod/semver"
-
-	"github.com/lifeloop-dev/lifeloop/tools/internal/shape"
 )
 
 // takeManifests compares the manifest of each adapter that both sides have, and
@@ -57,13 +55,9 @@ func isRaise(from, to string) bool {
 // for those that are prose.
 func readManifest(text string) (version string, claims facts) {
 	claims = facts{}
-	documents, _ := shape.Parse([]byte(text)) // the witness encoded it
-	shape.Walk("", documents[0], func(path string, value any) {
-		switch value.(type) {
-		case map[string]any, []any:
-			return
-		}
+	walkJSON(text, func(path string, value any) {
 		switch {
+		case !isScalar(value):
 		case path == ".adapter_version":
 			version = fmt.Sprint(value)
 		case path != ".display_name" && !strings.HasSuffix(path, ".evidence"):

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"go/types"
-	"maps"
 	"slices"
 	"strings"
 
@@ -30,10 +29,15 @@ type printedDocument struct {
 // wire document that the baseline refuses, or a later version's name or word
 // where there was none.
 func diffPrinted(ctx context.Context, p Pair, printings []printing) (Diff, error) {
-	later, err := laterWords(ctx, p)
+	oldContract, newContract, err := both(p, func(s *Side) (*Side, error) { return Load(ctx, s.tree, "contract") })
 	if err != nil {
 		return Diff{}, err
 	}
+	known, err := oldContract.askWitness(ctx, nil)
+	if err != nil {
+		return Diff{}, err
+	}
+	later := laterWords(newContract.root, known.Facts)
 	var diff Diff
 	var before, after []printedDocument
 	for _, printed := range printings {
@@ -50,7 +54,7 @@ func diffPrinted(ctx context.Context, p Pair, printings []printing) (Diff, error
 	for i, document := range all {
 		probes[i] = probe{Data: document.data, subject: document.subject}
 	}
-	said, err := askWitness(ctx, p.Old, "contract", probes)
+	said, err := oldContract.askWitness(ctx, probes)
 	if err != nil {
 		return Diff{}, err
 	}
@@ -89,45 +93,36 @@ func newlyRefused(before, after []printedDocument) (subjects []string) {
 
 // laterWords returns the working tree's wire versions, and each constant that
 // the baseline's Values method of its type leaves out.
-func laterWords(ctx context.Context, p Pair) ([]string, error) {
-	pkg, err := rootPackage(ctx, p.New, "contract")
-	if err != nil {
-		return nil, err
-	}
-	said, err := askWitness(ctx, p.Old, "contract", nil)
-	if err != nil {
-		return nil, err
-	}
+func laterWords(pkg *types.Package, known facts) []string {
 	words := wireVersions(pkg)
 	for _, named := range namedTypes(pkg) {
 		all := shape.Constants(named)
 		unlisted := slices.DeleteFunc(slices.Clone(all), func(word string) bool {
-			_, listed := said.Facts["contract."+named.Obj().Name()+" "+word]
+			_, listed := known["contract."+named.Obj().Name()+" "+word]
 			return listed
 		})
 		if len(unlisted) < len(all) { // a wholly new vocabulary has no old reader
 			words = append(words, unlisted...)
 		}
 	}
-	return words, nil
+	return words
 }
 
 // wireVersions returns the versions that package contract exports.
 func wireVersions(pkg *types.Package) []string {
-	versions := facts{}
+	var versions []string
 	for _, c := range exported[*types.Const](pkg) {
 		if version := strings.Trim(c.Val().ExactString(), `"`); schemaVersionPattern.MatchString(version) {
-			versions[version] = ""
+			versions = append(versions, version)
 		}
 	}
-	return slices.Sorted(maps.Keys(versions))
+	return slices.Compact(slices.Sorted(slices.Values(versions)))
 }
 
 // readPrinted returns the strings and keys in JSON output, and its wire documents.
 func readPrinted(subject, output string) (words map[string]bool, documents []printedDocument) {
 	words = map[string]bool{}
-	values, _ := shape.Parse([]byte(output)) // text for people is free to change
-	shape.Walk("", values, func(path string, value any) {
+	walkJSON(output, func(path string, value any) {
 		if text, ok := value.(string); ok {
 			words[text] = true
 		}

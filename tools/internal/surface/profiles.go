@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"go/types"
+	"maps"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/shape"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
 )
 
 // Edits of these reach every field, those of later releases too.
@@ -19,15 +19,9 @@ var seedProfiles = []struct{ name, text string }{
 
 // profileSchema compares the profile's fields, and which profiles are accepted.
 func profileSchema(ctx context.Context, p Pair) (Diff, error) {
-	oldPkg, newPkg, err := both(p, func(t *source.Tree) (*types.Package, error) {
-		pkg, err := rootPackage(ctx, t, p.Module)
-		if err == nil && pkg.Scope().Lookup("Profile") == nil {
-			err = errors.New("there is no type profiles.Profile")
-		}
-		return pkg, err
-	})
-	if err != nil {
-		return Diff{}, err
+	oldPkg, newPkg := p.Old.root, p.New.root
+	if oldPkg.Scope().Lookup("Profile") == nil || newPkg.Scope().Lookup("Profile") == nil {
+		return Diff{}, errors.New("there is no type profiles.Profile")
 	}
 	diff := profileFields(oldPkg).diff(profileFields(newPkg))
 
@@ -56,8 +50,9 @@ func profileFields(pkg *types.Package) facts {
 
 // protocol compares both ends of the subprocess protocol, on real processes.
 func protocol(ctx context.Context, p Pair) (Diff, error) {
-	return compareFacts(p, func(t *source.Tree) (facts, error) {
-		said, err := askWitness(ctx, t, p.Module, nil)
-		return said.Facts, err
+	return compareFacts(p, func(s *Side, seen facts) error {
+		said, err := s.askWitness(ctx, nil)
+		maps.Copy(seen, said.Facts)
+		return err
 	})
 }

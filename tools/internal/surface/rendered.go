@@ -3,7 +3,6 @@ package surface
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -12,7 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/shape"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/surface/describe"
 )
 
@@ -21,41 +20,26 @@ const previewCommand = "lifeloop asset preview"
 // renderedHooks compares the entries that a preview installs, for each harness,
 // scope and built-in profile. A harness's trust in an entry rests on its bytes.
 func renderedHooks(ctx context.Context, p Pair) (Diff, error) {
-	oldBin, _, err := buildBoth(ctx, p)
-	if err != nil {
-		return Diff{}, err
-	}
-	preview, _ := oldBin.command(previewCommand)
+	preview, _ := p.Old.command(previewCommand)
 	variants := []string{"--profile " + profileFile + " --bin life$loop --state-dir state"}
 	for _, name := range []string{"scope", "mode"} {
 		for _, choice := range choices(preview, name) {
 			variants = append(variants, fmt.Sprintf("--profile %s --%s %s", profileFile, name, choice))
 		}
 	}
-	builtins, _ := fs.Glob(os.DirFS(p.Old.Root), "profiles/builtin/*.json") // the pattern is valid
+	builtins, _ := fs.Glob(os.DirFS(p.Old.tree.Root), "profiles/builtin/*.json") // the pattern is valid
 	for _, file := range builtins {
 		variants = append(variants, "--profile "+strings.TrimSuffix(path.Base(file), ".json"))
 	}
-	return compareFacts(p, func(t *source.Tree) (facts, error) {
-		box, err := newProject(ctx, t, p.Module)
-		if err != nil {
-			return nil, err
-		}
-		seen := facts{}
+	return compareFacts(p, func(s *Side, seen facts) error {
+		box := s.newProject(ctx)
 		for _, host := range choices(preview, "host") {
 			for _, variant := range variants {
 				line := fmt.Sprintf("%s --host %s %s", previewCommand, host, variant)
-				ran, err := box.run(ctx, nil, strings.Fields(line)...)
-				if err != nil {
-					return nil, err
-				}
-				seen.addAssets(line, ran)
+				seen.addAssets(line, box.run(ctx, nil, strings.Fields(line)...))
 			}
 		}
-		if len(seen) == 0 && t == p.Old {
-			return nil, errors.New(previewCommand + " rendered nothing")
-		}
-		return seen, nil
+		return box.err
 	})
 }
 
@@ -73,7 +57,7 @@ func (f facts) addAssets(line string, ran run) {
 		Path     string `json:"relative_path"`
 		Contents string `json:"contents"`
 	}
-	if ran.exit != 0 || json.Unmarshal([]byte(ran.stdout), &assets) != nil {
+	if ran.Code != 0 || json.Unmarshal([]byte(ran.Stdout), &assets) != nil {
 		return
 	}
 	for _, asset := range assets {
@@ -86,9 +70,14 @@ func (f facts) addAssets(line string, ran run) {
 		case ext == ".js" || ext == ".mjs":
 			settings = bridgeSettings(asset.Contents)
 		default:
-			settings = []any{asset.Contents}
+			settings = asset.Contents
 		}
-		f.addSettings(name, "", settings)
+		// A list of names may grow, but a command's arguments are one value.
+		shape.Walk("", settings, func(path string, value any) {
+			if isScalar(value) || strings.HasSuffix(path, ".command") {
+				f[fmt.Sprintf("%s %q", at(name, strings.TrimSuffix(path, "[]")), fmt.Sprint(value))] = ""
+			}
+		})
 	}
 }
 
@@ -102,29 +91,4 @@ func bridgeSettings(code string) any {
 		}
 	}
 	return settings
-}
-
-// addSettings records exact values. A list of names may grow, but a command's
-// arguments are one value.
-func (f facts) addSettings(name, path string, value any) {
-	switch value := value.(type) {
-	case map[string]any:
-		for key, member := range value {
-			f.addSettings(name, path+"."+key, member)
-		}
-		return
-	case []any:
-		if strings.HasSuffix(path, ".command") {
-			break
-		}
-		for i, element := range value {
-			if text, ok := element.(string); ok {
-				f[fmt.Sprintf("%s %q", at(name, path), text)] = ""
-			} else {
-				f.addSettings(name, fmt.Sprintf("%s[%d]", path, i), element)
-			}
-		}
-		return
-	}
-	f[at(name, path)] = fmt.Sprintf("`%v`", value)
 }

@@ -4,10 +4,10 @@
 package surface
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
-
-	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
 )
 
 // A Surface is one kind of promise.
@@ -28,21 +28,21 @@ func Of(module string) []Surface {
 		return append(surfaces, Surface{"fixtures", fixtureShapes})
 	}
 	surfaces = append(surfaces, Surface{"commands", commands}, Surface{"exit codes", exitCodes}, Surface{"JSON output", outputShapes})
-	if module == "cli" {
-		surfaces = append(surfaces, Surface{"rendered hooks", renderedHooks}, Surface{"hook calls", hookCalls},
-			Surface{"bridge fields", bridgeFields}, Surface{"ledger", ledgerFormat})
+	switch module {
+	case "cli":
+		return append(surfaces, Surface{"rendered hooks", renderedHooks}, Surface{"hook calls", hookCalls},
+			Surface{"bridge fields", bridgeFields}, Surface{"ledger", ledger})
+	case "clients/sprint":
+		surfaces = append(surfaces, Surface{"MCP tools", mcpTools})
 	}
-	return surfaces
+	return append(surfaces, Surface{"stored files", storedFiles})
 }
 
-// A Pair is one module in two trees.
-type Pair struct {
-	Module   string
-	Old, New *source.Tree
-}
+// A Pair is one module in a baseline and in the working tree.
+type Pair struct{ Old, New *Side }
 
 // both observes each side.
-func both[T any](p Pair, observe func(*source.Tree) (T, error)) (before, after T, err error) {
+func both[T any](p Pair, observe func(*Side) (T, error)) (before, after T, err error) {
 	if after, err = observe(p.New); err != nil {
 		return before, after, err
 	}
@@ -52,11 +52,14 @@ func both[T any](p Pair, observe func(*source.Tree) (T, error)) (before, after T
 	return before, after, err
 }
 
-// compareFacts observes each side, and compares what it saw.
-func compareFacts(p Pair, observe func(*source.Tree) (facts, error)) (Diff, error) {
-	before, after, err := both(p, observe)
-	if err != nil {
-		return Diff{}, err
+// compareFacts has observe fill in what it sees of each side, and compares that.
+func compareFacts(p Pair, observe func(*Side, facts) error) (Diff, error) {
+	before, after, err := both(p, func(s *Side) (facts, error) {
+		seen := facts{}
+		return seen, observe(s, seen)
+	})
+	if err != nil || len(before) == 0 {
+		return Diff{}, cmp.Or(err, errors.New("the baseline showed nothing to compare"))
 	}
 	return before.diff(after), nil
 }

@@ -9,21 +9,13 @@ import (
 	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/shape"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
 )
 
 // corpusVerdicts has both sides judge the baseline's corpus, each single edit
 // of its valid documents, and the cases that were added in the old schemas.
 func corpusVerdicts(ctx context.Context, p Pair) (Diff, error) {
-	oldPkg, newPkg, err := both(p, func(t *source.Tree) (*types.Package, error) { return rootPackage(ctx, t, p.Module) })
-	if err != nil {
-		return Diff{}, err
-	}
+	oldPkg, newPkg, schemas := p.Old.root, p.New.root, newSchemas(p)
 	oldCases, newCases, err := both(p, corpusCases)
-	if err != nil {
-		return Diff{}, err
-	}
-	schemas, err := newSchemas(ctx, p)
 	if err != nil {
 		return Diff{}, err
 	}
@@ -32,16 +24,15 @@ func corpusVerdicts(ctx context.Context, p Pair) (Diff, error) {
 	})
 	notDocument := func(c corpusCase) bool { return oldPkg.Scope().Lookup(c.typeName()) == nil }
 	cases := slices.DeleteFunc(slices.Concat(oldCases, newCases), notDocument)
-	var probes, mutants []probe
+	var probes []probe
 	for _, c := range cases {
 		probes = append(probes, probe{c.typeName(), c.Data, c.file, "the case"})
 	}
 	for _, c := range oldCases {
 		if c.Expect == "valid" && !notDocument(c) {
-			mutants = append(mutants, mutate(c.typeName(), c.file, c.Data, oldPkg, newPkg)...)
+			probes = append(probes, mutate(c.typeName(), c.file, c.Data, oldPkg, newPkg)...)
 		}
 	}
-	probes = append(probes, mutants...)
 	before, after, err := judgeBoth(ctx, p, probes)
 	if err != nil {
 		return Diff{}, err
@@ -51,12 +42,12 @@ func corpusVerdicts(ctx context.Context, p Pair) (Diff, error) {
 	spoken := map[string]bool{}
 	for i, c := range cases {
 		for _, schema := range schemas {
-			if c.version() == schema && c.Expect == "valid" && after[i].Refusal == "" {
+			if c.speaks(schema) && c.Expect == "valid" && after[i].Refusal == "" {
 				spoken[schema], before[i] = true, after[i]
 			}
 		}
 		if was, now := before[i].Refusal, after[i].Refusal; now != "" && strings.Contains(was, c.ExpectError) && !strings.Contains(now, c.ExpectError) {
-			diff.Breaks = append(diff.Breaks, Change{Subject: c.file, What: fmt.Sprintf("its error no longer holds %q: %s", c.ExpectError, now)})
+			diff.broke(c.file, "its error no longer holds %q: %s", c.ExpectError, now)
 		}
 	}
 	for _, schema := range schemas {
@@ -79,9 +70,8 @@ func mutate(kind, origin string, data []byte, packages ...*types.Package) []prob
 			shapes = append(shapes, documentShape(pkg, object))
 		}
 	}
-	documents, _ := shape.Parse(data) // what is not JSON has no fields to edit
 	var probes []probe
-	for _, document := range documents {
+	for _, document := range shape.Parse(data) {
 		for _, mutant := range shape.Mutants(document, shapes...) {
 			subject := at(packages[0].Name()+"."+kind, mutant.Path)
 			probes = append(probes, probe{kind, mutant.Data, subject, origin + " with this " + mutant.Edit})
@@ -110,8 +100,8 @@ func documentShape(pkg *types.Package, document types.Object) shape.Shape {
 }
 
 func judgeBoth(ctx context.Context, p Pair, probes []probe) (before, after []verdict, err error) {
-	before, after, err = both(p, func(t *source.Tree) ([]verdict, error) {
-		said, err := askWitness(ctx, t, p.Module, probes)
+	before, after, err = both(p, func(s *Side) ([]verdict, error) {
+		said, err := s.askWitness(ctx, probes)
 		return said.Verdicts, err
 	})
 	if err == nil && !slices.ContainsFunc(before, func(v verdict) bool { return v.Refusal == "" }) {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/shape"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
 )
 
 const bumpSchema = "take it out, or add a schema version as docs/schema-bump.md describes"
@@ -16,17 +15,16 @@ const bumpSchema = "take it out, or add a schema version as docs/schema-bump.md 
 // wireFormat compares what apidiff cannot see of the contract: JSON names,
 // optionality, vocabularies, and what the code maps them to.
 func wireFormat(ctx context.Context, p Pair) (Diff, error) {
-	before, after, err := both(p, func(t *source.Tree) (facts, error) { return wireFacts(ctx, t) })
+	before, after, err := both(p, func(s *Side) (facts, error) { return wireFacts(ctx, s) })
 	if err != nil {
 		return Diff{}, err
 	}
 	diff := takeManifests(before, after)
 	diff.add(before.diff(after))
-	added, err := newSchemas(ctx, p)
-	if err != nil || len(added) > 0 {
+	if len(newSchemas(p)) > 0 {
 		// A new version may make a field optional. The verdicts show that the old ones still demand it.
 		diff.Breaks = slices.DeleteFunc(diff.Breaks, func(c Change) bool { return after[c.Subject] == "optional "+before[c.Subject] })
-		return diff, err
+		return diff, nil
 	}
 	// Readers refuse what they do not know, so nothing can join a released schema.
 	diff.Additions = slices.DeleteFunc(diff.Additions, func(c Change) bool {
@@ -40,19 +38,15 @@ func wireFormat(ctx context.Context, p Pair) (Diff, error) {
 	return diff, nil
 }
 
-func wireFacts(ctx context.Context, t *source.Tree) (facts, error) {
-	pkg, err := rootPackage(ctx, t, "contract")
-	if err != nil {
-		return nil, err
-	}
-	said, err := askWitness(ctx, t, "contract", nil)
+func wireFacts(ctx context.Context, s *Side) (facts, error) {
+	said, err := s.askWitness(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
 	listedApart := func(named *types.Named) bool {
-		return named.Obj().Pkg() == pkg && named.Obj().Exported() && shape.Tagged(named)
+		return named.Obj().Pkg() == s.root && named.Obj().Exported() && shape.Tagged(named)
 	}
-	for _, named := range namedTypes(pkg) {
+	for _, named := range namedTypes(s.root) {
 		if listedApart(named) {
 			said.Facts.addShape("contract."+named.Obj().Name(), shape.OfType(named, listedApart))
 		}
@@ -64,17 +58,6 @@ var schemaVersionPattern = regexp.MustCompile(`^lifeloop\.v\d+(\.\d+)?$`)
 
 // newSchemas returns the schema versions that package contract has come to
 // export. The verdicts show whether each is really spoken.
-func newSchemas(ctx context.Context, p Pair) ([]string, error) {
-	before, after, err := both(p, func(t *source.Tree) (facts, error) {
-		pkg, err := rootPackage(ctx, t, "contract")
-		if err != nil {
-			return nil, err
-		}
-		versions := facts{}
-		for _, version := range wireVersions(pkg) {
-			versions[version] = ""
-		}
-		return versions, nil
-	})
-	return after.missingFrom(before), err
+func newSchemas(p Pair) []string {
+	return slices.DeleteFunc(wireVersions(p.New.root), func(version string) bool { return slices.Contains(wireVersions(p.Old.root), version) })
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"embed"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"go/types"
 	"os"
@@ -37,16 +36,16 @@ type witnessReport struct {
 	Verdicts []verdict
 }
 
-// askWitness runs the program in ./witness against a tree's module.
-func askWitness(ctx context.Context, t *source.Tree, module string, probes []probe) (witnessReport, error) {
+// askWitness runs the program in ./witness against the side's module.
+func (s *Side) askWitness(ctx context.Context, probes []probe) (witnessReport, error) {
 	var said witnessReport
-	program, err := source.Once(t, "witness "+module, func() (string, error) { return buildWitness(ctx, t, module) })
+	program, err := source.Once(s.tree, "witness "+s.module, func() (string, error) { return s.buildWitness(ctx) })
 	if err != nil {
 		return said, err
 	}
 	input, _ := json.Marshal(probes) // strings and bytes always encode
 	cmd := exec.CommandContext(ctx, program)
-	cmd.Dir, cmd.Env, cmd.Stdin = filepath.Dir(program), []string{}, bytes.NewReader(input)
+	cmd.Dir, cmd.Env, cmd.Stdin = filepath.Dir(program), []string{"PATH=" + os.Getenv("PATH")}, bytes.NewReader(input)
 	output, err := repo.Output(cmd)
 	if err != nil {
 		return said, err
@@ -54,27 +53,16 @@ func askWitness(ctx context.Context, t *source.Tree, module string, probes []pro
 	return said, json.Unmarshal([]byte(output), &said)
 }
 
-func buildWitness(ctx context.Context, t *source.Tree, module string) (string, error) {
+func (s *Side) buildWitness(ctx context.Context) (string, error) {
 	const folder = "internal/gatewitness"
-	pkg, err := rootPackage(ctx, t, module)
-	if err != nil {
-		return "", err
+	dir, overlay := s.tree.Path(s.module+"/"+folder), map[string][]byte{}
+	for _, name := range []string{"main.go", s.module + ".go"} {
+		overlay[filepath.Join(dir, name)], _ = witnessSource.ReadFile("witness/" + name) // a missing one fails the build
 	}
-	overlay := map[string][]byte{}
-	for _, name := range []string{"main.go", module + ".go"} {
-		if overlay[t.Path(module+"/"+folder+"/"+name)], err = witnessSource.ReadFile("witness/" + name); err != nil {
-			return "", err
-		}
+	if s.module == "contract" {
+		overlay[filepath.Join(dir, "types.go")] = listTypes(s.root)
 	}
-	if module == "contract" {
-		overlay[t.Path(module+"/"+folder+"/types.go")] = listTypes(pkg)
-	}
-	dir, err := os.MkdirTemp(t.Scratch, "witness")
-	if err != nil {
-		return "", err
-	}
-	program := filepath.Join(dir, "witness.exe")
-	return program, t.Build(ctx, module, "./"+folder, program, overlay)
+	return s.program("witness"), s.tree.Build(ctx, s.module, "./"+folder, s.program("witness"), overlay)
 }
 
 func listTypes(pkg *types.Package) []byte {
@@ -85,14 +73,6 @@ func listTypes(pkg *types.Package) []byte {
 		}
 	}
 	return append(text, "}\n"...)
-}
-
-func rootPackage(ctx context.Context, t *source.Tree, module string) (*types.Package, error) {
-	public, err := publicPackages(ctx, t, module)
-	if err == nil && public[module] == nil {
-		err = errors.New("there is no package " + module)
-	}
-	return public[module], err
 }
 
 func namedTypes(pkg *types.Package) []*types.Named {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -18,9 +17,6 @@ import (
 )
 
 func init() {
-	if len(os.Args) > 1 {
-		actAsClient(os.Args[1])
-	}
 	observers = append(observers, builtins, hostEnd, clientEnd)
 	readers["Profile"] = func(data []byte) (string, error) {
 		profile, err := profiles.Parse(data)
@@ -39,37 +35,22 @@ func builtins(facts map[string]string) error {
 	return nil
 }
 
-const answer = `{"schema_version":"lifeloop.v0.2","status":"observed"}`
+const answer = `echo '{"schema_version":"lifeloop.v0.2","status":"observed"}'`
 
-// actAsClient is the child that hostEnd runs.
-func actAsClient(part string) {
-	switch part {
-	case "tells":
-		input, _ := io.ReadAll(os.Stdin)
-		dir, _ := os.Getwd()
-		fmt.Printf("stdin=%s\nfolder=%s\narguments=%q\n", bytes.TrimSpace(input), filepath.Base(dir), os.Args[1:])
-		for _, variable := range os.Environ() {
-			if strings.HasPrefix(variable, "LIFELOOP_") {
-				fmt.Println(variable)
-			}
-		}
-	case "answers":
-		fmt.Println(answer)
-	case "answers and writes to stderr":
-		fmt.Println(answer)
-		fmt.Fprintln(os.Stderr, "noise")
-	case "answers and exits 1":
-		fmt.Println(answer)
-		os.Exit(1)
-	case "prints text":
-		fmt.Print(" text\n")
-	case "prints bytes":
-		fmt.Print("\xff")
-	case "is late":
-		time.Sleep(time.Minute)
-	}
-	os.Exit(0)
+// clients holds a shell script for each way of answering or failing.
+var clients = map[string]string{
+	"answers":                      answer,
+	"answers and writes to stderr": answer + "; echo noise >&2",
+	"answers and exits 1":          answer + "; exit 1",
+	"prints nothing":               ":",
+	"prints text":                  "echo ' text'",
+	"prints bytes":                 `printf '\377'`,
+	"is late":                      "exec sleep 60",
+	"is missing":                   "",
 }
+
+// teller prints what a client is given, as lines of NAME=VALUE.
+const teller = `printf '%s\n' "stdin=$(cat)" "folder=${PWD##*/}" "argument=$0"; env | grep ^LIFELOOP_`
 
 func envelope(event contract.Event) *contract.DispatchEnvelope {
 	return &contract.DispatchEnvelope{SchemaVersion: contract.SchemaVersion, Request: contract.CallbackRequest{
@@ -80,17 +61,17 @@ func envelope(event contract.Event) *contract.DispatchEnvelope {
 	}}
 }
 
-func call(protocol profiles.Protocol, event contract.Event, part string) (*contract.CallbackResponse, error) {
-	program, limit := os.Args[0], time.Minute
-	switch part {
-	case "is missing":
-		program += ".missing"
-	case "is late":
+func call(protocol profiles.Protocol, event contract.Event, script string) (*contract.CallbackResponse, error) {
+	program, limit := "sh", time.Minute
+	switch script {
+	case clients["is missing"]:
+		program = os.Args[0] + ".missing"
+	case clients["is late"]:
 		limit = 50 * time.Millisecond
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
-	profile := &profiles.Profile{ID: "witness", Protocol: protocol, Command: []string{program, part, "$HOME *"}}
+	profile := &profiles.Profile{ID: "witness", Protocol: protocol, Command: []string{program, "-c", script, "$HOME *"}}
 	return (&callback.Command{Profile: profile, Dir: "project"}).Call(ctx, envelope(event))
 }
 
@@ -107,17 +88,14 @@ func hostEnd(facts map[string]string) error {
 		return err
 	}
 	for _, protocol := range append(profiles.Protocol("").Values(), "") {
-		for _, part := range []string{
-			"answers", "answers and writes to stderr", "answers and exits 1", "prints nothing",
-			"prints text", "prints bytes", "is late", "is missing",
-		} {
-			facts[fmt.Sprintf("protocol %q when the client %s", protocol, part)] = outcome(call(protocol, contract.EventFrameOpening, part))
+		for part, script := range clients {
+			facts[fmt.Sprintf("protocol %q when the client %s", protocol, part)] = outcome(call(protocol, contract.EventFrameOpening, script))
 		}
 	}
 	for _, event := range contract.Event("").Values() {
-		facts[`protocol "text" at `+string(event)] = outcome(call(profiles.ProtocolText, event, "prints text"))
+		facts[`protocol "text" at `+string(event)] = outcome(call(profiles.ProtocolText, event, clients["prints text"]))
 	}
-	told, err := call(profiles.ProtocolText, contract.EventFrameOpening, "tells")
+	told, err := call(profiles.ProtocolText, contract.EventFrameOpening, teller)
 	if err != nil || len(told.ClientPayloads) == 0 {
 		return errors.Join(errors.New("a text client was not heard"), err)
 	}
