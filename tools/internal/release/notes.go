@@ -20,7 +20,9 @@ var duties = []topic{
 	{"Stop using these, which are gone or only redirect. Their tombstones say what to use.", `^retired: ()(.+)`},
 	{"Move off these before a later release removes them. Each tombstone says how.", `^tombstone: (\S+) (.+)`},
 	{"To get these new hooks, run `lifeloop asset preview` again and apply it. Installed entries keep working.", `^rendered hooks: .*--host (\S+) .* hooks[. ]"?([\w.:]+)`},
-	{"Upgrade together all programs that share stored files. An older one may refuse these new fields and values.", `^(?:ledger|[^:]*stored[^:]*): ().* (\S+)$`},
+	{"To use these new fields of the client's profile, save it again, and apply a new `lifeloop asset preview`.", `^exit codes: (\S+ profile) \(JSON\) (\S+)$`},
+	{"Upgrade together all programs that share a ledger. An older one may refuse these new fields and values.", `^ledger: ().* (\S+)$`},
+	{"Upgrade every copy of the program that shares its files. An older one refuses these formats.", `^stored files: .* (\w+)\.format=(.+)`},
 	{"If your module requires these too, test it with the newer versions that this release pins.", `^pin: (\S+) (.+)`},
 }
 

@@ -172,14 +172,16 @@ func TestNotes(t *testing.T) {
 		"commands: app list --shell", "commands: app list --shell posix", "commands: app show --shell posix", "commands: app watch",
 		preview + "hooks.AfterTool[0].hooks[0].command", preview + "hooks.AfterTool[0].hooks[0].type", preview + `hooks "chat.params"`,
 		"ledger: app ledger ledger.Entry receipt.event value tool.called", "retired: app apply",
+		"stored files: app store memory.format=2", "exit codes: app profile (JSON) tools",
 		"JSON output: app output command.report steps[].event value tool.called", "bridge fields: app bridge bridge.output marks",
 	}})
 	require.NoError(t, err)
 	assert.Contains(t, r.Read("releases/lib-v0.2.1.md"), "## What you must do\n\nNothing.\n")
 	items := regexp.MustCompile(`(?m)^(- |## ).*`).FindAllString(r.Read("releases/app-v0.5.0.md"), -1)
 	assert.Equal(t, []string{
-		"## What you must do", "- `app apply`", "- `one`: `AfterTool`, `chat.params`", "- `tool.called`", "- `lib`: `v0.2.1`",
-		"## Added", "- `--shell`: `posix`", "- `app list`: `--shell`", "- `app`: `watch`", "- `event`: `tool.called`",
+		"## What you must do", "- `app apply`", "- `one`: `AfterTool`, `chat.params`",
+		"- `app profile`: `tools`", "- `tool.called`", "- `memory`: `2`", "- `lib`: `v0.2.1`",
+		"## Added", "- `--shell`: `posix`", "- `app list`: `--shell`", "- `app`: `watch`", "- `event`: `tool.called`", "- `app profile`: `tools`",
 	}, items)
 }
 
