@@ -5,12 +5,30 @@ package process
 import (
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
+
+func TestEndKillsWhatTheProgramLeft(t *testing.T) {
+	ours, theirs, err := os.Pipe()
+	require.NoError(t, err)
+	defer ours.Close()
+	cmd := exec.Command("sh", "-c", "(sleep 20; echo alive) &")
+	cmd.Stdout = theirs
+	end, err := Start(t.Context(), cmd)
+	theirs.Close()
+	require.NoError(t, err)
+	require.NoError(t, cmd.Wait())
+	end()
+	end()
+	printed, err := io.ReadAll(ours)
+	require.NoError(t, err)
+	assert.Empty(t, printed)
+}
 
 func TestTheWatcherKillsOnlyWithoutARelease(t *testing.T) {
 	for _, released := range []bool{false, true} {

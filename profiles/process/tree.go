@@ -11,11 +11,29 @@ import (
 	"context"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"time"
 )
 
 // startPatience is how long past the deadline a start is taken for slow, not hung.
 const startPatience = 100 * time.Millisecond
+
+// Start starts cmd at the root of a tree, for a caller that talks to it while it
+// runs. It finds and starts the program as [Run] does, but ctx bounds only the
+// start, and cmd's streams and the wait for it are the caller's.
+//
+// End kills what is left of the tree. It must be called, and may be called again
+// from any goroutine. The tree also ends if this process dies first.
+func Start(ctx context.Context, cmd *exec.Cmd) (end func(), err error) {
+	tree, err := start(ctx, cmd, true, func() {})
+	if err != nil {
+		return nil, err
+	}
+	return sync.OnceFunc(func() {
+		tree.kill()
+		tree.release()
+	}), nil
+}
 
 // start starts cmd at the root of a tree. The caller waits for cmd, and then
 // releases the group. It calls settled once cmd's files are no longer needed,

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os/exec"
 	"time"
 )
 
@@ -17,24 +15,18 @@ type Agent struct {
 	Session string
 
 	dir  string
-	cmd  *exec.Cmd
-	in   io.WriteCloser
+	link *Link
 	out  *json.Decoder
 	sent int
 }
 
 // StartAgent runs the harness in the project, with no session yet. The caller closes it.
 func (box *Sandbox) StartAgent(ctx context.Context, args ...string) (*Agent, error) {
-	cmd := box.Command(ctx, box.Project, args...)
-	in, inErr := cmd.StdinPipe()
-	out, outErr := cmd.StdoutPipe()
-	if err := errors.Join(inErr, outErr); err != nil {
+	link, err := box.Link(ctx, box.Project, args...)
+	if err != nil {
 		return nil, err
 	}
-	if err := cmd.Start(); err != nil {
-		return nil, err
-	}
-	a := &Agent{dir: box.Project, cmd: cmd, in: in, out: json.NewDecoder(out)}
+	a := &Agent{dir: box.Project, link: link, out: json.NewDecoder(link.Out)}
 	if err := a.call("initialize", `{"protocolVersion": 1, "clientCapabilities": {}}`); err != nil {
 		a.Close()
 		return nil, err
@@ -59,18 +51,18 @@ func (a *Agent) Cancel() error {
 
 // Close ends the harness.
 func (a *Agent) Close() {
-	defer time.AfterFunc(stopLimit, func() { end(a.cmd) }).Stop()
-	_ = a.in.Close() // which tells it to end
-	_ = a.cmd.Wait() // its status says nothing of the turns
+	a.link.killSoon()
+	_ = a.link.In.Close() // which tells it to end
+	_ = a.link.Wait()     // its status says nothing of the turns
 }
 
 func (a *Agent) send(format string, args ...any) error {
-	_, err := fmt.Fprintf(a.in, `{"jsonrpc": "2.0", `+format+"}\n", args...)
+	_, err := fmt.Fprintf(a.link.In, `{"jsonrpc": "2.0", `+format+"}\n", args...)
 	return err
 }
 
 func (a *Agent) call(method, params string) error {
-	defer time.AfterFunc(hangLimit, func() { end(a.cmd) }).Stop()
+	defer time.AfterFunc(hangLimit, a.link.kill).Stop()
 	a.sent++
 	err := a.send(`"id": %d, "method": %q, "params": %s`, a.sent, method, params)
 	for err == nil {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/screen"
+	"github.com/lifeloop-dev/lifeloop/profiles/process"
 )
 
 const (
@@ -29,7 +30,8 @@ func (box *Sandbox) Run(ctx context.Context, dir string, args ...string) (Output
 	return box.run(ctx, dir, box.program, args...)
 }
 
-// Command prepares a run of the harness in dir.
+// Command prepares a run of the harness in dir, for a test that starts it itself.
+// On Windows it then has no job object, as one from [Sandbox.Link] has.
 func (box *Sandbox) Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	return box.command(ctx, dir, box.program, args...)
 }
@@ -39,23 +41,17 @@ func (box *Sandbox) Command(ctx context.Context, dir string, args ...string) *ex
 func (box *Sandbox) Converse(ctx context.Context, input string, done func(line []byte) bool, args ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, hangLimit)
 	defer cancel()
-	cmd := box.Command(ctx, box.Project, args...)
-	stdin, inErr := cmd.StdinPipe()
-	stdout, outErr := cmd.StdoutPipe()
-	if err := errors.Join(inErr, outErr); err != nil {
-		return err
-	}
-	err := cmd.Start()
+	link, err := box.Link(ctx, box.Project, args...)
 	if err != nil {
 		return err
 	}
 	defer func() {
 		cancel()
-		_ = cmd.Wait() // it was told to stop
-		end(cmd)
+		_ = link.Wait() // it was told to stop
+		link.kill()
 	}()
-	_, err = io.WriteString(stdin, input)
-	for lines := bufio.NewReader(stdout); err == nil; {
+	_, err = io.WriteString(link.In, input)
+	for lines := bufio.NewReader(link.Out); err == nil; {
 		var line []byte
 		if line, err = lines.ReadBytes('\n'); done(line) {
 			return nil
@@ -72,7 +68,7 @@ func (box *Sandbox) Start(ctx context.Context, ready func() bool, args ...string
 	var endErr error
 	go func() {
 		defer close(ended)
-		_, endErr = box.wait(box.Command(ctx, box.Project, args...))
+		_, endErr = box.wait(ctx, box.Command(ctx, box.Project, args...))
 	}()
 	stop = func() { cancel(); <-ended }
 	for deadline := time.Now().Add(hangLimit); time.Now().Before(deadline); {
@@ -103,7 +99,7 @@ func FreePort() (string, error) {
 func (box *Sandbox) run(ctx context.Context, dir, program string, args ...string) (Output, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, hangLimit, fmt.Errorf("%s did not end within %v", program, hangLimit))
 	defer cancel()
-	out, err := box.wait(box.command(ctx, dir, program, args...))
+	out, err := box.wait(ctx, box.command(ctx, dir, program, args...))
 	return out, errors.Join(context.Cause(ctx), err)
 }
 
@@ -117,7 +113,7 @@ func (box *Sandbox) command(ctx context.Context, dir, program string, args ...st
 
 // wait runs cmd with its output in files, which a process that it leaves
 // behind cannot hold open as it could a pipe.
-func (box *Sandbox) wait(cmd *exec.Cmd) (Output, error) {
+func (box *Sandbox) wait(ctx context.Context, cmd *exec.Cmd) (Output, error) {
 	var files [2]*os.File
 	for i := range files {
 		file, err := os.CreateTemp(box.Root, "output-")
@@ -129,11 +125,12 @@ func (box *Sandbox) wait(cmd *exec.Cmd) (Output, error) {
 	}
 	cmd.Stdout, cmd.Stderr = files[0], files[1]
 	name := filepath.Base(cmd.Path)
-	if err := cmd.Start(); err != nil {
+	end, err := process.Start(ctx, cmd)
+	if err != nil {
 		return Output{}, fmt.Errorf("%s: %w", name, err)
 	}
 	runErr := cmd.Wait()
-	end(cmd)
+	end()
 	stdout, outErr := os.ReadFile(files[0].Name())
 	stderr, errErr := os.ReadFile(files[1].Name())
 	out := Output{string(stdout), string(stderr)}

@@ -113,7 +113,7 @@ func (box *Sandbox) Install(ctx context.Context, profile string, flags ...string
 	}
 	shell := box.command(ctx, box.Project, "sh")
 	shell.Stdin = strings.NewReader(script.Stdout)
-	_, err = box.wait(shell)
+	_, err = box.wait(ctx, shell)
 	return err
 }
 

@@ -17,16 +17,14 @@ func askingTurn(ctx context.Context, box *probe.Sandbox, turn probe.Turn) (probe
 	const hangLimit = 5 * time.Minute
 	ctx, cancel := context.WithTimeout(ctx, hangLimit)
 	defer cancel()
-	cmd := box.Command(ctx, turn.Dir, "app-server")
-	input, inErr := cmd.StdinPipe()
-	output, outErr := cmd.StdoutPipe()
-	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+	link, err := box.Link(ctx, turn.Dir, "app-server")
+	if err != nil {
 		return probe.Output{}, err
 	}
-	shown, err := refuseAll(box, turn, input, json.NewDecoder(output))
-	_ = input.Close()                  // which asks it to end its session
-	_, _ = io.Copy(io.Discard, output) // a fault shows in its exit
-	if err := errors.Join(err, cmd.Wait()); err != nil {
+	shown, err := refuseAll(box, turn, link.In, json.NewDecoder(link.Out))
+	_ = link.In.Close()                  // which asks it to end its session
+	_, _ = io.Copy(io.Discard, link.Out) // a fault shows in its exit
+	if err := errors.Join(err, link.Wait()); err != nil {
 		return shown, fmt.Errorf("codex app-server: %w", err)
 	}
 	return shown, nil

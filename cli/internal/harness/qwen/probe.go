@@ -62,19 +62,17 @@ func Recipe() *probe.Recipe {
 func converse(ctx context.Context, box *probe.Sandbox, dir string, resume bool, prompts ...string) (probe.Output, error) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 	defer cancel()
-	cmd := box.Command(ctx, dir, "--approval-mode=default", fmt.Sprint("--continue=", resume), "--input-format=stream-json", "--output-format=stream-json")
-	in, inErr := cmd.StdinPipe()
-	out, outErr := cmd.StdoutPipe()
-	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+	link, err := box.Link(ctx, dir, "--approval-mode=default", fmt.Sprint("--continue=", resume), "--input-format=stream-json", "--output-format=stream-json")
+	if err != nil {
 		return probe.Output{}, err
 	}
 	// Without this, a question is never put and the turn hangs.
-	_, err := fmt.Fprintln(in, `{"type": "control_request", "request_id": "1", "request": {"subtype": "initialize"}}`)
+	_, err = fmt.Fprintln(link.In, `{"type": "control_request", "request_id": "1", "request": {"subtype": "initialize"}}`)
 	for _, prompt := range prompts {
-		text, _ := json.Marshal(prompt)                                                                   // strings always encode
-		_, _ = fmt.Fprintf(in, `{"type": "user", "message": {"role": "user", "content": %s}}`+"\n", text) // the read fails too
+		text, _ := json.Marshal(prompt)                                                                        // strings always encode
+		_, _ = fmt.Fprintf(link.In, `{"type": "user", "message": {"role": "user", "content": %s}}`+"\n", text) // the read fails too
 	}
-	for events, left := json.NewDecoder(out), len(prompts); err == nil && left > 0; {
+	for events, left := json.NewDecoder(link.Out), len(prompts); err == nil && left > 0; {
 		var event struct {
 			Type string `json:"type"`
 			ID   string `json:"request_id"`
@@ -83,8 +81,8 @@ func converse(ctx context.Context, box *probe.Sandbox, dir string, resume bool, 
 		case "result":
 			left--
 		case "control_request":
-			_, err = fmt.Fprintf(in, `{"type": "control_response", "response": {"subtype": "success", "request_id": %q, "response": {"behavior": "deny"}}}`+"\n", event.ID)
+			_, err = fmt.Fprintf(link.In, `{"type": "control_response", "response": {"subtype": "success", "request_id": %q, "response": {"behavior": "deny"}}}`+"\n", event.ID)
 		}
 	}
-	return probe.Output{}, errors.Join(err, in.Close(), cmd.Wait())
+	return probe.Output{}, errors.Join(err, link.In.Close(), link.Wait())
 }
