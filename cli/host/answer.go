@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/native"
@@ -12,7 +12,6 @@ import (
 	"github.com/lifeloop-dev/lifeloop/contract"
 	"github.com/lifeloop-dev/lifeloop/contract/router"
 	"github.com/lifeloop-dev/lifeloop/profiles"
-	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 // A Client is what a host asks about events. Profile and Call are required.
@@ -27,8 +26,9 @@ type Client struct {
 	// failed receipt. Call must return when its context ends.
 	Call func(context.Context, *contract.DispatchEnvelope) (*contract.CallbackResponse, error)
 
-	// Project is the project's root, as requests tell it. The default is the root of
-	// the git work tree around the working folder, or else that folder.
+	// Project is the project's root, as requests tell it. A relative one starts from
+	// the working folder. The default is the root that the harness names, or else
+	// that of the git work tree around the session's folder.
 	Project string
 }
 
@@ -51,14 +51,21 @@ type Answer struct {
 // that the model has lost is sent again. The user is told of a client's failure
 // at the next hook that can show a notice.
 //
-// The only error is for a Client that is not valid. It matches
+// A failure of the client is no error, but a receipt. The error is for a Call or a
+// Client that is not valid, or for a fault in this package. It matches
 // [errors.ErrUnsupported] for a profile that only the lifeloop command can run: an
 // observer, or one of Claude Code hooks.
+//
+// Answer keeps nothing: a second one for the same call and state asks the client
+// again. A call that is never answered needs no cleaning up.
 func (c *Call) Answer(ctx context.Context, client Client, state []byte) (*Answer, error) {
 	if err := client.check(); err != nil {
 		return nil, err
 	}
-	return c.answer(ctx, client, state), nil
+	timeout := c.input.Spec.ClientTimeout(client.Profile.Timeout())
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, native.LateError(timeout))
+	defer cancel()
+	return c.answer(ctx, client, state)
 }
 
 func (c Client) check() error {
@@ -81,20 +88,27 @@ func (c Client) check() error {
 	return nil
 }
 
-func (c *Call) answer(ctx context.Context, client Client, state []byte) *Answer {
+func (c *Call) answer(ctx context.Context, client Client, state []byte) (answer *Answer, err error) {
+	if c.adapter == nil {
+		return nil, errors.New("a Call must come from Harness.Decode")
+	}
+	defer func() {
+		// An escaped panic exits 2, which harnesses read as "block".
+		if cause := recover(); cause != nil {
+			answer, err = nil, fmt.Errorf("internal error: %v; please report it", cause)
+		}
+	}()
 	in, profile := &c.input, client.Profile
 	if in.SelfTest {
-		return &Answer{}
+		return &Answer{}, nil
 	}
 	asked := c.reach(client)
 	if why, foreign := in.Foreign(); foreign {
 		route := asked.Router()
 		receipt := route.NewReceipt(asked.Request(native.NoEvent, contract.Facts{}))
 		receipt.Status, receipt.Warnings = contract.StatusSkipped, []contract.Warning{why}
-		return &Answer{Receipts: []contract.LifecycleReceipt{receipt}}
+		return &Answer{Receipts: []contract.LifecycleReceipt{receipt}}, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, in.Spec.ClientTimeout(profile.Timeout()))
-	defer cancel()
 
 	memory, log := recall(state), in.StatTranscript()
 	sources := session.Sources{
@@ -121,7 +135,7 @@ func (c *Call) answer(ctx context.Context, client Client, state []byte) *Answer 
 	if draft.HasNotices() {
 		memory.state.TakeNotices(draft)
 	}
-	answer := &Answer{Output: native.Render(c.adapter, in.Spec.Name, draft.Close())}
+	answer = &Answer{Output: native.Render(c.adapter, in.Spec.Name, draft.Close())}
 	draft.Written(nil)
 
 	if session.WantsSummary(profile) {
@@ -132,7 +146,7 @@ func (c *Call) answer(ctx context.Context, client Client, state []byte) *Answer 
 	for _, receipt := range draft.Receipts() {
 		answer.Receipts = append(answer.Receipts, receipt.LifecycleReceipt)
 	}
-	return answer
+	return answer, nil
 }
 
 // A reached client implements [session.Client] for one call.
@@ -144,8 +158,11 @@ type reached struct {
 func (c *Call) reach(client Client) *reached {
 	root, wire := client.Project, client.Profile.Speaks()
 	if root == "" {
-		workDir, _ := os.Getwd() // if it is gone, requests name no project
-		root, _ = clientkit.Locate(workDir)
+		// The profile is loaded, so it counts as one that an absolute path names.
+		entry, _ := filepath.Abs(client.Profile.Path)
+		root = c.input.ProjectRoot(entry)
+	} else if whole, err := filepath.Abs(root); err == nil {
+		root = whole
 	}
 	return &reached{native.Requests{Input: &c.input, Wire: wire, Manifest: native.ManifestOf(c.adapter.ID, wire), Root: root}, client}
 }
@@ -162,5 +179,9 @@ func (r *reached) call(ctx context.Context, envelope *contract.DispatchEnvelope)
 			err = &router.Error{Class: contract.FailureInternalError, Err: fmt.Errorf("the client panicked: %v", cause)}
 		}
 	}()
-	return r.client.Call(ctx, envelope)
+	response, err = r.client.Call(ctx, envelope)
+	if err != nil && errors.Is(err, ctx.Err()) && !errors.Is(err, context.Cause(ctx)) {
+		err = context.Cause(ctx) // which says what to do
+	}
+	return response, err
 }

@@ -25,14 +25,17 @@ type Call struct {
 	input   native.Input
 }
 
-// Decode reads one hook call: a JSON object of up to 64 MiB, which may follow a
-// byte order mark. It does not wait for r to end, and may read past the object.
+// Decode reads one hook call: a JSON object of up to 64 MiB, in UTF-8 or as its
+// byte order mark says. It does not wait for r to end, and may read past the object.
 // If r stalls for 1.5 seconds Decode gives up, and leaves that Read pending.
 //
-// Any error matches [contract.ErrUnreadable]. A hook that this package does not
+// Bad input matches [contract.ErrUnreadable]. A hook that this package does not
 // know is no error, nor is input that shows itself to be another harness's: such
 // a call is skipped, and has no events.
 func (h *Harness) Decode(r io.Reader) (*Call, error) {
+	if err := h.check(); err != nil {
+		return nil, err
+	}
 	adapter := h.host.Adapter()
 	input, err := native.Read(r, adapter)
 	if err != nil {
@@ -46,8 +49,10 @@ func (h *Harness) Decode(r io.Reader) (*Call, error) {
 // State is the session's, or nil at its first call.
 //
 // It is for a host that only watches. One that answers is given the same events
-// by [Call.Answer], and needs only that.
-func (c *Call) Events(state []byte) ([]contract.CallbackRequest, States) {
+// by [Call.Answer], and needs only that. Events has no deadline, and its project
+// is the default of [Client.Project]. The error is for a Call that is not valid, or
+// for a fault in this package.
+func (c *Call) Events(state []byte) ([]contract.CallbackRequest, States, error) {
 	var events []contract.CallbackRequest
 	watcher := Client{
 		Profile: &profiles.Profile{ID: "host", Wire: contract.WireV04, Events: contract.WireV04.Events()},
@@ -56,6 +61,9 @@ func (c *Call) Events(state []byte) ([]contract.CallbackRequest, States) {
 			return contract.NewResponse(), nil
 		},
 	}
-	states := c.answer(context.Background(), watcher, state).States
-	return events, states
+	answer, err := c.answer(context.Background(), watcher, state)
+	if err != nil {
+		return nil, nil, err
+	}
+	return events, answer.States, nil
 }

@@ -13,9 +13,12 @@
 //     takes them out.
 //
 // The package writes no file and starts no program: printing the answer, storing
-// state and receipts, and applying a preview are the caller's. It reads the
-// harness's transcripts, settings and environment variables. Its values are not
+// state and receipts, and applying a preview are the caller's. Its values are not
 // changed by use, so goroutines may share them.
+//
+// Like the command, it expects the environment of a hook. Decoding, answering and
+// reading pressure take the harness's variables, the home folder and the working
+// folder from this process, to find that harness's settings.
 //
 // # State
 //
@@ -35,4 +38,8 @@
 // stdout, so print nothing else there. Exit 0 after an answer and 1 after an
 // error. Never exit 2, as a panic and package flag do: harnesses take it for an
 // order to block.
+//
+// Three of the command's guards are the caller's: the switch LIFELOOP_DISABLE,
+// skipping the calls of a harness that a client started, and denying a tool call
+// whose input cannot be decoded.
 package host

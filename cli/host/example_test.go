@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -53,14 +54,17 @@ func ExampleCall_Events() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	var state []byte
+	states := host.States{}
 	for _, prompt := range []string{"Hello.", "Again."} {
 		call, err := claude.Decode(strings.NewReader(`{"hook_event_name": "UserPromptSubmit", "session_id": "s1", "prompt": "` + prompt + `"}`))
 		if err != nil {
 			log.Fatal(err)
 		}
-		events, next := call.Events(state)
-		state = next[call.SessionID]
+		events, changed, err := call.Events(states[call.SessionID])
+		if err != nil {
+			log.Fatal(err)
+		}
+		maps.Copy(states, changed)
 		for _, event := range events {
 			facts, _ := event.Facts()
 			fmt.Printf("%s %q\n", event.Event, facts.Prompt+string(facts.Outcome))

@@ -32,6 +32,13 @@ func Lookup(id string) (*Harness, error) {
 // ID returns the harness's adapter id.
 func (h *Harness) ID() string { return h.host.ID }
 
+func (h *Harness) check() error {
+	if h.host.ID == "" {
+		return errors.New("a Harness must come from Lookup")
+	}
+	return nil
+}
+
 // Pressure reads the end of the transcript at path, as "lifeloop telemetry
 // snapshot" does. A figure that is not known to be right is left unset.
 //
@@ -39,6 +46,9 @@ func (h *Harness) ID() string { return h.host.ID }
 // understood. It matches [errors.ErrUnsupported] for a harness that tells its
 // figures only to hooks, where they come as [contract.Facts.Pressure].
 func (h *Harness) Pressure(path string) (*contract.PressureObservation, error) {
+	if err := h.check(); err != nil {
+		return nil, err
+	}
 	adapter := h.host.Adapter()
 	if adapter.Read == nil {
 		return nil, fmt.Errorf("%w: %s has no transcript to read", errors.ErrUnsupported, h.ID())

@@ -2,6 +2,7 @@ package host_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/lifeloop-dev/lifeloop/cli/host"
 	"github.com/lifeloop-dev/lifeloop/contract"
@@ -71,11 +73,92 @@ func TestErrorsCanBeMatched(t *testing.T) {
 	assert.ErrorIs(t, err, errors.ErrUnsupported)
 }
 
+func TestZeroValuesGiveErrors(t *testing.T) {
+	var harness host.Harness
+	_, err := harness.Decode(strings.NewReader(start))
+	assert.ErrorContains(t, err, "Lookup")
+	_, err = harness.Pressure("testdata/session.jsonl")
+	assert.ErrorContains(t, err, "Lookup")
+	_, err = harness.Preview(host.PreviewOptions{Profiles: []string{"testdata/notes.json"}})
+	assert.ErrorContains(t, err, "Lookup")
+
+	call := host.Call{Hook: "SessionStart", SessionID: "s"}
+	_, err = call.Answer(t.Context(), saying(contract.EventSessionStarted, hello), nil)
+	assert.ErrorContains(t, err, "Decode")
+	_, _, err = call.Events(nil)
+	assert.ErrorContains(t, err, "Decode")
+}
+
+func TestUTF16Input(t *testing.T) {
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(start)
+	require.NoError(t, err)
+	assert.Equal(t, "SessionStart", decode(t, "claude", wide).Hook)
+}
+
+func TestRequestsNameTheProject(t *testing.T) {
+	site, named := newSite(t), t.TempDir()
+	t.Chdir(site.root)
+	t.Setenv("CLAUDE_PROJECT_DIR", named)
+	cwd, err := json.Marshal(site.project)
+	require.NoError(t, err)
+	for _, test := range []struct{ id, hook, project, want string }{
+		{"hermes", "pre_llm_call", "", site.project},
+		{"hermes", "pre_llm_call", "other", filepath.Join(site.root, "other")},
+		{"claude", "SessionStart", "", named},
+	} {
+		var facts contract.Facts
+		client := saying(contract.EventSessionStarted, hello)
+		client.Project = test.project
+		client.Call = func(_ context.Context, envelope *contract.DispatchEnvelope) (_ *contract.CallbackResponse, err error) {
+			facts, err = envelope.Request.Facts()
+			return nil, err
+		}
+		input := `{"hook_event_name": "` + test.hook + `", "session_id": "s", "cwd": ` + string(cwd) + `}`
+		_, err := decode(t, test.id, input).Answer(t.Context(), client, nil)
+		require.NoError(t, err)
+		assert.Equal(t, test.want, facts.ProjectDir, test)
+	}
+}
+
+func TestALateClientIsToldTheFix(t *testing.T) {
+	client := saying(contract.EventSessionStarted, hello)
+	client.Profile.TimeoutMS = 200
+	client.Call = func(ctx context.Context, _ *contract.DispatchEnvelope) (*contract.CallbackResponse, error) {
+		<-ctx.Done()
+		return nil, ctx.Err()
+	}
+	answer, err := decode(t, "claude", start).Answer(t.Context(), client, nil)
+	require.NoError(t, err)
+	assert.Equal(t, "timeout", answer.Receipts[0].Warnings[0].Code)
+	assert.Contains(t, answer.Receipts[0].Warnings[0].Message, "timeout_ms")
+}
+
+// The sample is never rewritten: hosts have stored such states.
+func TestAStoredStateStillOpens(t *testing.T) {
+	state, err := os.ReadFile("testdata/state-v1.json")
+	require.NoError(t, err)
+	// The transcript lacks the standing context, so the stored copy is sent again.
+	client, said := saying(contract.EventSessionStarted, func() string { return "asked again" }), ""
+	transcript := filepath.Join(t.TempDir(), "s.jsonl")
+	require.NoError(t, os.WriteFile(transcript, []byte(`{"type": "user", "uuid": "u1", "parentUuid": null, "message": {"role": "user", "content": "Hi."}}`+"\n"), 0o600))
+	for _, prompt := range []string{"Hi.", "Again."} {
+		input, err := json.Marshal(map[string]string{"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": prompt, "transcript_path": transcript})
+		require.NoError(t, err)
+		answer, err := decode(t, "claude", string(input)).Answer(t.Context(), client, state)
+		require.NoError(t, err)
+		state, said = answer.States["s"], said+string(answer.Output)
+	}
+	assert.Contains(t, said, "hello")
+	assert.NotContains(t, said, "asked again")
+}
+
 func TestPreviewRefuses(t *testing.T) {
 	site, claude := newSite(t), lookup(t, "claude")
 	names := []string{"talk.json"}
 	for want, options := range map[string]host.PreviewOptions{
 		"give Profiles":        {},
+		"the project: ":        {Profiles: names, Project: "testdata/gone"},
+		"not a folder":         {Profiles: names, Project: "testdata/notes.json"},
 		"unknown shell":        {Profiles: names, Shell: "fish"},
 		"unknown claude scope": {Profiles: names, Scope: "team"},
 		"cannot carry":         {Profiles: names, Scope: "plugin", StateDir: "state"},
@@ -110,7 +193,7 @@ func TestWhatIsNotSentHasAReceipt(t *testing.T) {
 }
 
 func TestUnusableStateStillDelivers(t *testing.T) {
-	for state, replaced := range map[string]bool{"{": true, `{"v": 1, "host": 7}`: true, `{"v": 99}`: false} {
+	for state, replaced := range map[string]bool{"{": true, `{"v": 1, "host": 7}`: true, `{"v": 99}`: false, `{"v": 1, "host": {"context": {"v": 99}}}`: false} {
 		answer, err := decode(t, "claude", start).Answer(t.Context(), saying(contract.EventSessionStarted, hello), []byte(state))
 		require.NoError(t, err)
 		assert.Contains(t, string(answer.Output), "hello")
@@ -121,10 +204,13 @@ func TestUnusableStateStillDelivers(t *testing.T) {
 
 func TestAnnouncedSubagentRaisesNothing(t *testing.T) {
 	t.Setenv("HERMES_HOME", t.TempDir())
-	_, states := decode(t, "hermes", `{"hook_event_name": "subagent_start", "session_id": "s", "extra": {"parent_session_id": "s", "child_session_id": "kid"}}`).Events(nil)
+	_, states, err := decode(t, "hermes", `{"hook_event_name": "subagent_start", "session_id": "s", "extra": {"parent_session_id": "s", "child_session_id": "kid"}}`).Events(nil)
+	require.NoError(t, err)
 	call := decode(t, "hermes", `{"hook_event_name": "pre_llm_call", "session_id": "kid", "extra": {"user_message": "Hi."}}`)
-	announced, _ := call.Events(states["kid"])
-	alone, _ := call.Events(nil)
+	announced, _, err := call.Events(states["kid"])
+	require.NoError(t, err)
+	alone, _, err := call.Events(nil)
+	require.NoError(t, err)
 	assert.Empty(t, announced)
 	assert.NotEmpty(t, alone)
 }

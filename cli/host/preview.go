@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -23,7 +24,7 @@ type PreviewOptions struct {
 	// Remove takes the profiles out. Their files need not exist any more.
 	Remove bool
 
-	// Project is the project's root. The default is the working folder.
+	// Project is the project's root, which must exist. The default is the working folder.
 	Project string
 	// Home is the user's home folder. The default is that of [os.UserHomeDir].
 	Home string
@@ -92,6 +93,9 @@ func (e *MergeError) Unwrap() error { return e.Err }
 //
 // If a settings file cannot take the hooks, the error is a [*MergeError].
 func (h *Harness) Preview(options PreviewOptions) (*Plan, error) {
+	if err := h.check(); err != nil {
+		return nil, err
+	}
 	request, err := options.request(h.host)
 	if err != nil {
 		return nil, err
@@ -133,6 +137,11 @@ func (o PreviewOptions) request(host registry.Host) (request preview.Request, er
 	}
 	if place.Project, err = filepath.Abs(o.Project); err != nil {
 		return request, err
+	}
+	if info, err := os.Stat(place.Project); err != nil {
+		return request, fmt.Errorf("the project: %w", err)
+	} else if !info.IsDir() {
+		return request, fmt.Errorf("the project %s is not a folder", place.Project)
 	}
 	place.WorkDir = place.Project
 	if place.Getenv == nil {

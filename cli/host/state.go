@@ -9,7 +9,8 @@ import (
 )
 
 // States holds the state to store for each session id that a call has changed:
-// its own, and on some harnesses that of a subagent which it announces.
+// its own, and on some harnesses that of a subagent which it announces. A
+// session that it does not list, as after a skipped call, keeps the state that it had.
 //
 // A state is opaque, and later versions of this package read it. It can hold
 // payloads and a summary of the conversation, so store it for its owner only. One
@@ -18,7 +19,7 @@ import (
 type States map[string][]byte
 
 // A memory is one session's state. It is stored as the hook's own state, with
-// what the hook keeps in other files added under one key.
+// what the hook keeps in other files added under one key. The state's version covers it all.
 type memory struct {
 	state session.State
 	extras
@@ -41,6 +42,9 @@ func recall(data []byte) *memory {
 	var whole stored
 	if err == nil && len(data) > 0 {
 		err = json.Unmarshal(data, &whole)
+		if whole.Extras.Context.Version > session.FormatVersion {
+			state, err = session.State{}, session.ErrNewer
+		}
 	}
 	m := &memory{state: state, extras: whole.Extras, newer: errors.Is(err, session.ErrNewer)}
 	if err != nil {

@@ -78,11 +78,7 @@ func Run(opts Options) (err error) {
 	}
 	trace.log("input", "hook", in.Hook, "session", in.SessionID, "signals", len(in.Signals), "bytes", len(in.Data))
 
-	sessionDir := in.Cwd
-	if in.Roams {
-		sessionDir = ""
-	}
-	root := findRoot(&opts, sessionDir)
+	root := in.ProjectRoot(opts.Profile)
 	profile, err := loadProfile(&opts, root)
 	trace.log("profile", "id", profile.ID, "root", root)
 	if Disabled(profile.ID) {

@@ -2,7 +2,6 @@ package hook
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/lifeloop-dev/lifeloop/contract"
 	"github.com/lifeloop-dev/lifeloop/contract/router"
 	"github.com/lifeloop-dev/lifeloop/profiles"
-	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 // loadProfile reads the one profile that the command line names. Where it fails,
@@ -33,23 +31,4 @@ func loadProfile(opts *Options, root string) (*profiles.Profile, error) {
 		return profile, &router.Error{Class: contract.FailureOperatorRequired, Err: err}
 	}
 	return profile, nil
-}
-
-// findRoot returns the project root. The folder that the agent has moved to
-// never decides where a profile is read from.
-func findRoot(opts *Options, agentDir string) string {
-	workDir, _ := os.Getwd() // if it is gone, the profile's absence is the error
-	if opts.Adapter.Root != nil {
-		if root := opts.Adapter.Root(workDir, opts.Profile, os.Getenv); root != "" {
-			return filepath.Clean(root)
-		}
-	}
-	// A harness that serves many projects from one process names each in its input.
-	if filepath.IsAbs(opts.Profile) && filepath.IsAbs(agentDir) && agentDir != workDir {
-		if info, err := os.Stat(agentDir); err == nil && info.IsDir() {
-			workDir = agentDir
-		}
-	}
-	root, _ := clientkit.Locate(workDir)
-	return root
 }

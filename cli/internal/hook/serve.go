@@ -3,7 +3,6 @@ package hook
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
@@ -16,7 +15,7 @@ func (c *call) serve() {
 	defer c.prepare()()
 	wanted, release := untilStopped()
 	defer release()
-	ctx, cancel := context.WithDeadlineCause(wanted, c.deadline, lateError(c.input.Spec.ClientTimeout(c.profile.Timeout())))
+	ctx, cancel := context.WithDeadlineCause(wanted, c.deadline, native.LateError(c.input.Spec.ClientTimeout(c.profile.Timeout())))
 	defer cancel()
 	if c.input.Spec.Races {
 		defer c.takeTurn(ctx)()
@@ -101,12 +100,3 @@ func (c *call) write(answer session.Answer, stopped error) error {
 	_, err := c.Out.Write(output)
 	return err
 }
-
-// A lateError is the deadline that a client missed.
-type lateError time.Duration
-
-func (e lateError) Error() string {
-	return fmt.Sprintf("no answer within %v; raise the profile's timeout_ms, or make the client faster", time.Duration(e))
-}
-
-func (lateError) Unwrap() error { return context.DeadlineExceeded }

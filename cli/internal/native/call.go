@@ -1,6 +1,7 @@
 package native
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -41,3 +42,12 @@ func (in *Input) Describe(profile *profiles.Profile, entry string, at time.Time,
 		Usage: in.Usage, UsageFrame: in.UsageFrame, PressurePct: in.adapter.PressurePct,
 	}
 }
+
+// A LateError is the deadline that a client missed.
+type LateError time.Duration
+
+func (e LateError) Error() string {
+	return fmt.Sprintf("no answer within %v; raise the profile's timeout_ms, or make the client faster", time.Duration(e))
+}
+
+func (LateError) Unwrap() error { return context.DeadlineExceeded }

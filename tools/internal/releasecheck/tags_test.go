@@ -157,7 +157,10 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	events, _ := call.Events(nil)
+	events, _, err := call.Events(nil)
+	if err != nil {
+		log.Fatal(err)
+	}
 	fmt.Println(events[len(events)-1].Event)
 }
 `
