@@ -89,7 +89,7 @@ var redCases = []redCase{
 	{"client's variable dropped", "freeze profiles", "protocol", "LIFELOOP_BUDGET_BYTES",
 		replacing("profiles/callback/*.go", `EnvBudgetBytes\+"="`, `"BUDGET="`)},
 	{"client's text trimmed", "freeze profiles", "protocol", "prints text",
-		replacing("profiles/callback/*.go", `"text", string\(text\)`, `"text", string(text[:len(text)-1])`)},
+		replacing("profiles/callback/*.go", `"text", text,`, `"text", text[:len(text)-1],`)},
 
 	{"host library changed", "freeze cli", "Go API", "cli/host.Lookup",
 		replacing("cli/host/*.go", `func Lookup\(id string\)`, "func Lookup(id string, _ ...int)")},
