@@ -27,6 +27,8 @@ func run(ctx context.Context, cmd *exec.Cmd, input []byte) (*process.Result, err
 	switch {
 	case err == nil:
 		return result, nil
+	case result == nil && errors.Is(err, context.Cause(ctx)): // it may have run
+		return nil, fmt.Errorf("the client was stopped: %w; its start had not been seen to finish", err)
 	case result == nil:
 		return nil, fmt.Errorf("cannot start the client: %w", err)
 	case errors.Is(err, process.ErrOverflow):
