@@ -1,7 +1,9 @@
 package corpus
 
 import (
+	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -57,8 +59,44 @@ func answers(t *testing.T, bin, host string) []byte {
 	for i := range all {
 		all[i].capture(t, sandbox(t, bin), session)
 	}
+	t.Run("unchanged", func(t *testing.T) { arriveUnchanged(t, sandbox(t, bin), session) })
 	return listing(t, answersHead{host, session.Version == ""}, "answers", all)
 }
+
+// arriveUnchanged sends content that tempts an adapter to clean, parse, decode or fetch it.
+func arriveUnchanged(t *testing.T, box *scratch.Space, session *replay.Session) {
+	type content struct {
+		Body *string `json:"body"`
+		Ref  string  `json:"body_ref"`
+	}
+	var payloads []contract.PayloadEnvelope
+	var want []content
+	for i, tc := range []struct{ body, encoding, ref string }{
+		{body: " \x00\x01\a\t\x1b[31m\x7f\u0085\u2028\r\n", encoding: "utf8"},
+		{body: `{"payloads": [{"body": "\u00`, encoding: "utf8"},
+		{body: "/+8AAQ==", encoding: "base64"},
+		{ref: "notes.json", encoding: "utf8"},
+	} {
+		p := contract.NewPayload("notes", fmt.Sprint("p", i), "note", tc.body, contract.PlacementPrePromptFrame)
+		p.ContentEncoding = tc.encoding
+		if tc.ref != "" {
+			p.Body, p.BodyRef, p.ContentDigest = nil, tc.ref, ""
+		}
+		payloads, want = append(payloads, p), append(want, content{p.Body, p.BodyRef})
+	}
+	a := answer{Name: "unchanged", Event: contract.EventFrameOpening, Response: contract.NewResponse(payloads...)}
+	a.capture(t, box, session)
+	require.Equal(t, contract.StatusDelivered, a.Status, a.Warnings)
+
+	// Each harness has its own name for the string that holds the payloads.
+	var text string
+	require.NoError(t, json.Unmarshal([]byte(payloadsString.FindString(a.Stdout)), &text), a.Stdout)
+	var got struct{ Payloads []content }
+	require.NoError(t, json.Unmarshal([]byte(text), &got))
+	require.Equal(t, want, got.Payloads)
+}
+
+var payloadsString = regexp.MustCompile(`"\{\\"payloads(?:[^"\\]|\\.)*"`)
 
 func (a *answer) capture(t *testing.T, box *scratch.Space, session *replay.Session) {
 	require.NoError(t, box.Write("response.json", string(compact(t, a.Response))))

@@ -1,13 +1,9 @@
-//go:build unix
-
 package main
 
 import (
-	"bytes"
 	_ "embed" // for Sprint's packet
 	"fmt"
 	"log"
-	"slices"
 	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/contract"
@@ -15,81 +11,56 @@ import (
 
 // benchClients times a frame's opening and a tool event with each real client, on
 // a store that was filled through the client's own commands.
-func benchClients(dir string, rounds int) {
-	floor := newProject(dir).floor()
-	fresh := newProject(dir).client("fixity", "Fixity, empty store", func(*project) {})
-	fixity := newProject(dir).client("fixity", "Fixity, 10,000 signals", fillFixity)
-	ccd := newProject(dir).client("ccd", "CCD, full store", fillCCD)
-	sprint := newProject(dir).client("sprint", "Sprint, 10,000 operations", fillSprint)
-	handoff := newProject(dir).client("ccd", "CCD, full store, giving the handoff", fillCCD)
-	handoff.want, handoff.input = "handoff", handoff.in.nextSession
-
-	const failure = `"tool_name":"Bash","tool_input":{"command":"make test-%d"},"error":"Exit code 2\nmake: no rule"`
-	const success = `"tool_name":"Bash","tool_input":{"command":"make test-%d"},"tool_response":{"stdout":"ok","stderr":""}`
-	const write = `"tool_name":"Write","tool_input":{"file_path":"src/toggle%d.go","content":"package src"}`
-	called := []*subject{
-		withTool(dir, "fixity", "Fixity, a command worked", fillFixity, "PostToolUse", success),
-		withTool(dir, "fixity", "Fixity, a command failed", fillFixity, "PostToolUseFailure", failure),
-		withTool(dir, "ccd", "CCD, a command failed", fillCCD, "PostToolUseFailure", failure),
-		withTool(dir, "ccd", "CCD, a file was edited", fillCCD, "PostToolUse", write+`,"tool_response":{}`),
-	}
-	guard := withTool(dir, "sprint", "Sprint, an edit is about to run", fillSprint, "PreToolUse", write)
-	if outside := bytes.Replace(guard.input(), []byte("src/"), []byte("lib/"), 1); !bytes.Contains(guard.in.run(outside, guard.argv...), []byte(`"deny"`)) {
+func benchClients(rounds int) {
+	const failure = bash + `,"error":"Exit code 2\nmake: no rule"`
+	const success = bash + `,"tool_response":{"stdout":"ok","stderr":""}`
+	const write = `"tool_name":"Write","tool_input":{"file_path":"src/toggle#.go","content":"package src"}`
+	floor := newProject().floor()
+	fresh := client("fixity", "Fixity, empty store", func(*project) {})
+	fixity := client("fixity", "Fixity, 10,000 signals", fillFixity).within(2.5, floor)
+	ccd := client("ccd", "CCD, full store", fillCCD).within(2.5, floor)
+	sprint := client("sprint", "Sprint, 10,000 operations", fillSprint).within(3, floor)
+	handoff := client("ccd", "CCD, full store, giving the handoff", fillCCD).atStart().within(2.5, floor)
+	handoff.want = "handoff"
+	guard := client("sprint", "Sprint, an edit is about to run", fillSprint).atTool("PreToolUse", write).within(3, floor)
+	if outside := strings.Replace(guard.input(), "src/", "lib/", 1); !strings.Contains(guard.in.run(outside, guard.argv...), `"deny"`) {
 		log.Fatalf("%s: an edit outside the boundary was not denied, so no sprint is open", guard.name)
 	}
+	called := []*subject{
+		client("fixity", "Fixity, a command worked", fillFixity).atTool("PostToolUse", success).within(2.5, floor),
+		client("fixity", "Fixity, a command failed", fillFixity).atTool("PostToolUseFailure", failure).within(2.5, floor),
+		client("ccd", "CCD, a command failed", fillCCD).atTool("PostToolUseFailure", failure).within(2.5, floor),
+		client("ccd", "CCD, a file was edited", fillCCD).atTool("PostToolUse", write+`,"tool_response":{}`).within(2.5, floor),
+	}
 
-	interleave(rounds, slices.Concat([]*subject{floor, fresh, fixity, ccd, handoff, sprint}, called, []*subject{guard})...)
-	atMost("Fixity / floor", fixity.median()/floor.median(), 2.5)
+	interleave(rounds, append([]*subject{floor, fresh, fixity, ccd, handoff, sprint, guard}, called...)...)
 	atMost("Fixity, full / empty", fixity.median()/fresh.median(), 2)
-	atMost("CCD / floor", ccd.median()/floor.median(), 2.5)
-	atMost("CCD's handoff / floor", handoff.median()/floor.median(), 2.5)
-	atMost("Sprint / floor", sprint.median()/floor.median(), 3)
+	// These have no output, so only their receipts show that they reached the client.
 	for _, s := range called {
-		s.in.requireAnswers(s, contract.EventToolCalled)
-		atMost(s.name+" / floor", s.median()/floor.median(), 2.5)
-	}
-	atMost(guard.name+" / floor", guard.median()/floor.median(), 3)
-}
-
-// withTool returns one tool hook's calls within an open turn. The fields of its
-// input have a place for the call's number.
-func withTool(dir, id, name string, fill func(*project), hook, fields string) *subject {
-	p := newProject(dir)
-	s := p.client(id, name, fill)
-	s.input = func() []byte {
-		input := p.nextToolCall(hook, fmt.Sprintf(fields, p.calls+1))
-		// A hook that judges pressure waits until the transcript has the call.
-		p.log(fmt.Sprintf(`"type":"assistant","message":{"id":"message-%d","model":"claude-sonnet-4-5","content":[{"type":"tool_use","id":"call-%[1]d"}],`+
-			`"usage":{"input_tokens":12000,"output_tokens":20}}`, p.calls))
-		return input
-	}
-	return s
-}
-
-// requireAnswers makes sure that a subject with no output did reach its client.
-func (p *project) requireAnswers(s *subject, event contract.Event) {
-	receipts := p.run(nil, "lifeloop", "receipt", "list", "--all", "--json")
-	if got := bytes.Count(receipts, fmt.Appendf(nil, `"event":%q`, event)); got < len(s.times) {
-		log.Fatalf("%s: %d calls left %d receipts of %s", s.name, len(s.times), got, event)
+		if got := strings.Count(s.in.run("", "lifeloop", "receipt", "list", "--all", "--json"), `"event":"tool.called"`); got < rounds {
+			log.Fatalf("%s: %d calls left %d receipts", s.name, rounds, got)
+		}
 	}
 }
 
 // client fills a client's store, and takes turns until the client has said all
 // that it has to say. It returns further turns, of which the opening is timed.
-func (p *project) client(id, name string, fill func(*project)) *subject {
-	p.write("profile.json", string(p.run(nil, "lifeloop-"+id, "profile")))
+func client(id, name string, fill func(*project)) *subject {
+	p := newProject()
+	p.write("profile.json", p.run("", "lifeloop-"+id, "profile"))
 	fill(p)
-	s := &subject{name: name, in: p, argv: hookCommand("claude"), input: func() []byte {
+	s := &subject{name: name, in: p, argv: hookCommand("claude"), input: func() string {
 		if p.turns > 0 {
-			p.run(p.input("StopFailure", ""), hookCommand("claude")...)
+			p.tell("StopFailure", "")
 		}
 		return p.nextPrompt()
 	}}
-	said := len(p.run(p.nextSession(), s.argv...))
-	for output := p.run(s.input(), s.argv...); len(output) > 0; output = p.run(s.input(), s.argv...) {
-		said += len(output)
+	p.sessions++
+	said := p.tell("SessionStart", "")
+	for output := p.run(s.input(), s.argv...); output != ""; output = p.run(s.input(), s.argv...) {
+		said += output
 	}
-	if said == 0 {
+	if said == "" {
 		log.Fatalf("%s: the client had nothing to say, so its store was not filled", s.name)
 	}
 	return s
@@ -104,7 +75,7 @@ func fillFixity(p *project) {
 		p.run(p.envelope(opening, "fixity.experience", corrections...), "lifeloop-fixity", "callback")
 	}
 	// Fixity gives its instruction even from an empty store, which would pass for a full one.
-	if !bytes.Contains(p.run(nil, "lifeloop-fixity", "list", "--json"), []byte("old9999")) {
+	if !strings.Contains(p.run("", "lifeloop-fixity", "list", "--json"), "old9999") {
 		log.Fatal("Fixity did not keep the corrections, so its store is not full")
 	}
 }
@@ -113,9 +84,9 @@ func fillCCD(p *project) {
 	long := strings.Repeat("some words ", 350)
 	for i := range 16 {
 		p.turns++
-		p.run(p.input("UserPromptSubmit", long), hookCommand("claude")...)
-		p.run(p.input("Stop", ""), hookCommand("claude")...)
-		p.run(nil, "lifeloop-ccd", "handoff", "write", fmt.Sprint(i, long))
+		p.tell("UserPromptSubmit", long)
+		p.tell("Stop", "")
+		p.run("", "lifeloop-ccd", "handoff", "write", fmt.Sprint(i, long))
 	}
 }
 
@@ -124,7 +95,7 @@ var packet string
 
 func fillSprint(p *project) {
 	p.write("sprint.toml", packet)
-	p.run(nil, "lifeloop-sprint", "freeze", "--dispatch")
+	p.run("", "lifeloop-sprint", "freeze", "--dispatch")
 	for range 10_000 {
 		p.run(p.envelope(contract.EventFrameEnding, ""), "lifeloop-sprint", "callback")
 	}

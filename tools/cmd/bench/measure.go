@@ -1,5 +1,3 @@
-//go:build unix
-
 package main
 
 import (
@@ -8,12 +6,10 @@ import (
 	"fmt"
 	"log"
 	"math/rand/v2"
-	"os"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strconv"
-	"syscall"
+	"strings"
 	"time"
 )
 
@@ -22,52 +18,61 @@ type subject struct {
 	name  string
 	in    *project
 	argv  []string
-	input func() []byte
+	input func() string
 	// want must be in every call's output, so that a failure cannot pass as speed.
 	// If it is empty, so must the output be.
 	want string
+	// Its target, if it has one, is a median of at most so many times its base's.
+	base  *subject
+	limit float64
 
 	times []time.Duration
 }
 
-func (s *subject) call(argv ...string) (output []byte, took time.Duration) {
+func (s *subject) within(limit float64, base *subject) *subject {
+	s.limit, s.base = limit, base
+	return s
+}
+
+// call runs the subject once, under a launcher if one is given.
+func (s *subject) call(launcher ...string) time.Duration {
+	argv := slices.Concat(launcher, s.argv)
 	cmd := s.in.Command(context.Background(), argv[0], argv[1:]...)
 	if s.input != nil {
-		cmd.Stdin = bytes.NewReader(s.input())
+		cmd.Stdin = strings.NewReader(s.input())
 	}
 	began := time.Now()
 	output, err := cmd.CombinedOutput()
-	took = time.Since(began)
-	if err != nil {
-		log.Fatalf("%s: %v: %.500s", s.name, err, output)
+	took := time.Since(began)
+	if err != nil || !bytes.Contains(output, []byte(s.want)) || s.want == "" && len(output) > 0 || bytes.Contains(output, []byte("systemMessage")) {
+		log.Fatalf("%s: want %q in the output, got %.500q and the error %v", s.name, s.want, output, err)
 	}
-	return output, took
+	return took
 }
 
 // interleave calls each subject once a round, in a shuffled order, so that a
-// change in the machine's load falls on all alike.
+// change in the machine's load falls on all alike. Then it judges their targets.
 func interleave(rounds int, subjects ...*subject) {
 	const warmUp = 3
 	order, random := slices.Clone(subjects), rand.New(rand.NewPCG(1, 1))
-	syscall.Sync()
-	for round := range warmUp + rounds {
+	check(exec.Command("sync").Run())
+	for range warmUp + rounds {
 		random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 		for _, s := range order {
-			output, took := s.call(s.argv...)
-			if !bytes.Contains(output, []byte(s.want)) || s.want == "" && len(output) > 0 || bytes.Contains(output, []byte("systemMessage")) {
-				log.Fatalf("%s: want %q in the output, got %.500q", s.name, s.want, output)
-			}
-			if round >= warmUp {
-				s.times = append(s.times, took)
-			}
+			s.times = append(s.times, s.call())
 		}
 	}
 	fmt.Printf("%-44s %9s %9s %8s\n", strconv.Itoa(rounds)+" calls each", "median ms", "p99 ms", "peak MB")
 	for _, s := range subjects {
-		slices.Sort(s.times)
+		s.times = slices.Sorted(slices.Values(s.times[warmUp:]))
 		fmt.Printf("%-44s %9.2f %9.2f %8.1f\n", s.name, s.median(), s.percentile(99), s.peakMB())
 	}
 	fmt.Println()
+	for _, s := range subjects {
+		if s.base != nil {
+			atMost(s.name+" / "+s.base.name, s.median()/s.base.median(), s.limit)
+		}
+	}
 }
 
 func (s *subject) median() float64 { return s.percentile(50) }
@@ -76,34 +81,17 @@ func (s *subject) percentile(pct int) float64 {
 	return s.times[(len(s.times)*pct+99)/100-1].Seconds() * 1000
 }
 
-// peakArg makes this program a small launcher. A child's peak memory counts
-// its parent's from before the exec, and the benchmark's own is large.
-const peakArg = "-report-peak"
-
+// peakMB asks GNU time. A child's peak memory counts its parent's from before
+// the exec, and the benchmark's own is large.
 func (s *subject) peakMB() float64 {
-	output, _ := s.call(append([]string{must(os.Executable()), peakArg}, s.argv...)...)
-	return must(strconv.ParseFloat(string(output), 64)) / 1e6
+	s.call("time", "--format=%M", "--output=../peak")
+	return must(strconv.ParseFloat(strings.TrimSpace(s.in.run("", "cat", "../peak")), 64)) * 1024 / 1e6
 }
 
-func reportPeak(argv []string) {
-	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Stdin = os.Stdin
-	check(cmd.Run())
-	peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
-	if runtime.GOOS != "darwin" {
-		peak *= 1024
-	}
-	fmt.Print(peak)
-}
-
-func atMost(what string, got, target float64) { judge(what, got, "at most", target, got <= target) }
-
-func atLeast(what string, got, target float64) { judge(what, got, "at least", target, got >= target) }
-
-func judge(what string, got float64, bound string, target float64, met bool) {
+func atMost(what string, got, target float64) {
 	verdict := "met"
-	if !met {
+	if got > target {
 		verdict = "MISSED"
 	}
-	fmt.Printf("%-44s %9.2f  %-14s %s\n", what, got, fmt.Sprintf("%s %.3g", bound, target), verdict)
+	fmt.Printf("%-72s %7.2f  at most %-6.3g %s\n", what, got, target, verdict)
 }

@@ -1,14 +1,10 @@
-//go:build unix
-
 package main
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/contract"
@@ -17,10 +13,14 @@ import (
 )
 
 const (
+	started = contract.EventSessionStarted
+	opening = contract.EventFrameOpening
+
 	marker = "Use pnpm here."
 	prompt = "Add a dark mode toggle to the settings page."
-	// response is the record of a transcript that gives the context's size.
-	response = `{"type":"assistant","message":{"model":"claude-sonnet-4-5","usage":{"input_tokens":12000,"output_tokens":20}}}` + "\n"
+	line   = "a line of a tool's output, with \"quotes\"\n"
+	// bash is the start of a tool hook's fields. See [subject.atTool] for its #.
+	bash = `"tool_name":"Bash","tool_input":{"command":"make test-#"}`
 )
 
 // A project is a git repository with a state folder and a Claude Code session.
@@ -32,50 +32,61 @@ type project struct {
 	logged, records int
 }
 
-func newProject(parent string) *project {
-	space := must(scratch.New(context.Background(), parent, os.Getenv("PATH")))
+func newProject() *project {
+	space := must(scratch.New(context.Background(), "", os.Getenv("PATH")))
 	space.Env = append(space.Env, "CLAUDE_PROJECT_DIR="+space.Project)
 	p := &project{Space: space, transcript: space.Path("transcript.jsonl")}
 	p.write("NOTES.md", strings.Repeat(marker+"\n", 60))
-	p.run(nil, "git", "-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "-qm", "Start", "--allow-empty")
-	p.growTranscript(0)
+	p.run("", "git", "-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "-qm", "Start", "--allow-empty")
+	for range 100 {
+		p.logTurn()
+	}
 	return p
-}
-
-// growTranscript writes 100 kB of records after a hole of that size.
-func (p *project) growTranscript(hole int64) {
-	records := "\n" + strings.Repeat(`{"type":"user","message":{"content":"`+strings.Repeat("x", 850)+`"}}`+"\n"+response, 100)
-	file := must(os.Create(p.transcript))
-	must(file.WriteAt([]byte(records), hole))
-	check(file.Close())
 }
 
 func (p *project) write(name, text string) { check(p.Write(name, text)) }
 
-func (p *project) run(input []byte, argv ...string) []byte {
-	return []byte(must(p.Run(context.Background(), string(input), argv[0], argv[1:]...)))
+func (p *project) run(input string, argv ...string) string {
+	return must(p.Run(context.Background(), input, argv[0], argv[1:]...))
+}
+
+// log appends a record to the transcript's live branch.
+func (p *project) log(fields string) {
+	const idForm = `"00000000-0000-4000-8000-%012d"`
+	parent := "null"
+	if p.records > 0 {
+		parent = fmt.Sprintf(idForm, p.logged)
+	}
+	p.records, p.logged = p.records+1, p.logged+1
+	file := must(os.OpenFile(p.transcript, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600))
+	must(fmt.Fprintf(file, "\n"+`{"parentUuid":%s,"isSidechain":false,%s,"uuid":`+idForm+"}\n", parent, fields, p.logged))
+	check(file.Close())
+}
+
+// logTurn logs about 1 kB: a prompt, and a response that gives the context's size.
+func (p *project) logTurn() {
+	p.log(`"type":"user","message":{"role":"user","content":"` + strings.Repeat("x", 850) + `"}`)
+	p.log(`"type":"assistant","message":{"model":"claude-sonnet-4-5","usage":{"input_tokens":12000,"output_tokens":20}}`)
 }
 
 // input returns a hook's input for the current turn.
-func (p *project) input(hook, prompt string) []byte {
-	return fmt.Appendf(nil, `{"session_id":"bench-%d","transcript_path":%q,"cwd":%q,"prompt_id":"turn-%d","permission_mode":"default","hook_event_name":%q,"prompt":%q}`,
+func (p *project) input(hook, prompt string) string {
+	return fmt.Sprintf(`{"session_id":"bench-%d","transcript_path":%q,"cwd":%q,"prompt_id":"turn-%d","permission_mode":"default","hook_event_name":%q,"prompt":%q}`,
 		p.sessions, p.transcript, p.Project, p.turns, hook, prompt)
 }
 
-func (p *project) nextPrompt() []byte {
+func (p *project) nextPrompt() string {
 	p.turns++
 	return p.input("UserPromptSubmit", prompt)
 }
 
-func (p *project) nextSession() []byte {
-	p.sessions++
-	return p.input("SessionStart", "")
+// tell makes a hook call that is not timed, and returns its answer.
+func (p *project) tell(hook, prompt string) string {
+	return p.run(p.input(hook, prompt), hookCommand("claude")...)
 }
 
-// nextToolCall returns a tool hook's input within the current turn.
-func (p *project) nextToolCall(hook, fields string) []byte {
-	p.calls++
-	return fmt.Appendf(bytes.TrimSuffix(p.input(hook, ""), []byte("}")), `,"tool_use_id":"call-%d",%s}`, p.calls, fields)
+func hookCommand(host string) []string {
+	return []string{"lifeloop", "hook", "--host", host, "--profile", "profile.json"}
 }
 
 // prompted returns a subject that is given a new prompt on each call.
@@ -84,28 +95,51 @@ func (p *project) prompted(name, want string, argv ...string) *subject {
 }
 
 func (p *project) floor() *subject {
-	return p.prompted("floor", marker, "floor", filepath.Join(p.Project, "floor.log"), "cat", "NOTES.md")
+	return p.prompted("floor", marker, "floor", "floor.log", "cat", "NOTES.md")
 }
 
-func hookCommand(host string) []string {
-	return []string{"lifeloop", "hook", "--host", host, "--profile", "profile.json"}
-}
-
-// cat returns a hook call whose client prints the notes at the events.
-func (p *project) cat(name string, events ...contract.Event) *subject {
-	return p.withProfile(name, profiles.Profile{Protocol: profiles.ProtocolText, Command: []string{"cat", "NOTES.md"}, Events: events})
-}
-
-// withProfile returns a hook call for a profile that gives the notes.
-func (p *project) withProfile(name string, profile profiles.Profile) *subject {
+// hook returns a hook call for a profile that gives the notes.
+func (p *project) hook(name string, profile profiles.Profile) *subject {
 	profile.SchemaVersion, profile.ID = profiles.SchemaVersion, "notes"
 	p.write("profile.json", string(must(json.Marshal(profile))))
 	return p.prompted(name, marker, hookCommand("claude")...)
 }
 
+// cat returns a profile whose client prints the notes at the events.
+func cat(events ...contract.Event) profiles.Profile {
+	profile := profiles.Profile{Protocol: profiles.ProtocolText, Command: []string{"cat", "NOTES.md"}, Events: events}
+	if strings.HasPrefix(string(events[0]), "tool.") {
+		profile.Wire = contract.WireV04
+	}
+	return profile
+}
+
+// atStart makes each call the start of a new session.
+func (s *subject) atStart() *subject {
+	s.input = func() string {
+		s.in.sessions++
+		return s.in.input("SessionStart", "")
+	}
+	return s
+}
+
+// atTool makes each call a tool hook's, within the current turn. A # in the
+// fields stands for the call's number.
+func (s *subject) atTool(hook, fields string) *subject {
+	p := s.in
+	s.input = func() string {
+		p.calls++
+		// A hook that judges pressure waits until the transcript has the call.
+		p.log(fmt.Sprintf(`"type":"assistant","message":{"id":"message-%d","model":"claude-sonnet-4-5","content":[{"type":"tool_use","id":"call-%[1]d"}],`+
+			`"usage":{"input_tokens":12000,"output_tokens":20}}`, p.calls))
+		return strings.TrimSuffix(p.input(hook, ""), "}") + strings.ReplaceAll(`,"tool_use_id":"call-#",`+fields+"}", "#", fmt.Sprint(p.calls))
+	}
+	return s
+}
+
 // envelope returns a frame's event, with a payload for each body. The frame is
 // interrupted, so that no client runs git for it.
-func (p *project) envelope(event contract.Event, kind string, bodies ...string) []byte {
+func (p *project) envelope(event contract.Event, kind string, bodies ...string) string {
 	p.turns++
 	id := fmt.Sprint("invoke-", p.turns)
 	envelope := &contract.DispatchEnvelope{SchemaVersion: contract.SchemaVersion, Request: contract.CallbackRequest{
@@ -117,25 +151,5 @@ func (p *project) envelope(event contract.Event, kind string, bodies ...string) 
 	for i, body := range bodies {
 		envelope.Payloads = append(envelope.Payloads, contract.NewPayload("bench", fmt.Sprint("p", i), kind, body, contract.PlacementReceiptOnly))
 	}
-	return must(contract.Encode(envelope))
-}
-
-// fillLedger makes one real call, and copies its receipt into so many sessions,
-// the call's own last.
-func (p *project) fillLedger(sessions, receipts int) {
-	p.run(p.nextPrompt(), hookCommand("claude")...)
-	own := must(filepath.Glob(filepath.Join(p.State, "sessions", "*", "ledger.jsonl")))[0]
-	markers := must(filepath.Glob(filepath.Join(p.State, "projects", "*")))[0]
-	before, after, _ := bytes.Cut(must(os.ReadFile(own)), []byte(`"sequence":1,`))
-	var lines []byte
-	for i := range receipts {
-		lines = fmt.Appendf(lines, `%s"sequence":%d,%s`, before, i+1, after)
-	}
-	for i := range sessions - 1 {
-		name := fmt.Sprintf("claude-%032x", i)
-		check(os.Mkdir(filepath.Join(p.State, "sessions", name), 0o700))
-		check(os.WriteFile(filepath.Join(p.State, "sessions", name, "ledger.jsonl"), lines, 0o600))
-		check(os.WriteFile(filepath.Join(markers, name), nil, 0o600))
-	}
-	check(os.WriteFile(own, lines, 0o600))
+	return string(must(contract.Encode(envelope)))
 }

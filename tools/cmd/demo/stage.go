@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -59,101 +59,68 @@ func (s *stage) open(host string) {
 	}
 	s.host, s.steps = host, session.Steps
 	adapter, _ := contract.LookupAdapter(host)
-	s.print("", "")
-	s.print("", adapter.Manifest.DisplayName+" "+session.Version)
+	s.print("\n", adapter.Manifest.DisplayName+" "+session.Version)
 }
 
 func (s *stage) play(b beat) {
-	if b.prompt != "" {
-		s.print("  > ", b.prompt)
-	}
-	if b.caption != "" {
-		s.print("  ", b.caption)
-	}
-	var bodies []string
+	s.print("  > ", b.prompt)
+	s.print("  ", b.caption)
+	given := ""
 	for _, call := range s.advanceTo(b.step) {
-		var err error
-		call.Input, err = reword(call.Input, map[string]string{"prompt": b.prompt, "last_assistant_message": b.reply})
-		s.fail(err)
-		answer, err := call.Run(s.ctx, s.box, s.host, profileFile)
-		s.fail(err)
-		given, err := bodiesIn(answer)
-		s.fail(err)
-		bodies = append(bodies, given...)
+		given += s.call(call, b)
 	}
 	if b.quiet {
 		return
 	}
-	given := s.box.Neutral(strings.Join(bodies, "\n"))
-	for line := range strings.Lines(given) {
-		if strings.TrimSpace(line) != "" {
-			s.print("    │ ", strings.TrimRight(line, "\n"))
-		}
+	s.print("    │ ", given)
+	if b.want == "" && given != "" {
+		s.fail(fmt.Errorf("%s, step %s: the model should be given nothing, but got %q", s.host, b.step, given))
+	} else if !strings.Contains(given, b.want) {
+		s.fail(fmt.Errorf("%s, step %s: a delivery is missing: no payload holds %q", s.host, b.step, b.want))
 	}
-	s.fail(b.check(s.host, given))
-}
-
-func (b beat) check(host, given string) error {
-	switch {
-	case b.want == "" && given != "":
-		return fmt.Errorf("%s, step %s: the model should be given nothing, but got %q", host, b.step, given)
-	case !strings.Contains(given, b.want):
-		return fmt.Errorf("%s, step %s: a delivery is missing: no payload holds %q", host, b.step, b.want)
-	}
-	return nil
 }
 
 // advanceTo passes over the steps before the named one, and returns its calls.
 func (s *stage) advanceTo(name string) []replay.Call {
-	i := slices.IndexFunc(s.steps, func(step replay.Step) bool { return step.Name == name })
-	if i < 0 {
-		s.fail(fmt.Errorf("the %s session has no step %q left", s.host, name))
-	}
-	if s.err != nil {
-		return nil
-	}
-	for _, step := range s.steps[:i] {
+	for s.err == nil && len(s.steps) > 0 {
+		step := s.steps[0]
+		if s.steps = s.steps[1:]; step.Name == name {
+			return step.Calls
+		}
 		for _, call := range step.Calls {
 			_, _, err := call.Stage(s.box) // it still adds to the transcript
 			s.fail(err)
 		}
 	}
-	calls := s.steps[i].Calls
-	s.steps = s.steps[i+1:]
-	return calls
+	s.fail(fmt.Errorf("the %s session has no step %q left", s.host, name))
+	return nil
 }
 
-// reword replaces those of the fields that a native input has, and that have a text.
-func reword(input []byte, texts map[string]string) ([]byte, error) {
+// call makes a hook call with the beat's texts, and reads the answer as Claude
+// Code and Codex do.
+func (s *stage) call(call replay.Call, b beat) (given string) {
 	var fields map[string]json.RawMessage
-	if err := json.Unmarshal(input, &fields); err != nil {
-		return nil, err
-	}
-	for name, text := range texts {
+	s.fail(json.Unmarshal(call.Input, &fields))
+	for name, text := range map[string]string{"prompt": b.prompt, "last_assistant_message": b.reply} {
 		if fields[name] != nil && text != "" {
 			fields[name], _ = json.Marshal(text) // a string always encodes
 		}
 	}
-	return json.Marshal(fields)
-}
+	call.Input, _ = json.Marshal(fields) // so does what was decoded
+	answer, err := call.Run(s.ctx, s.box, s.host, profileFile)
+	s.fail(err)
 
-// bodiesIn reads a hook's answer as Claude Code and Codex do.
-func bodiesIn(answer string) ([]string, error) {
-	if answer == "" {
-		return nil, nil
-	}
 	var native struct {
 		HookSpecificOutput struct{ AdditionalContext string }
 	}
 	var wrapper struct{ Payloads []struct{ Body string } }
-	if json.Unmarshal([]byte(answer), &native) != nil || json.Unmarshal([]byte(native.HookSpecificOutput.AdditionalContext), &wrapper) != nil {
-		return nil, fmt.Errorf("the hook's answer has no payloads: %s", answer)
+	if answer != "" && cmp.Or(json.Unmarshal([]byte(answer), &native), json.Unmarshal([]byte(native.HookSpecificOutput.AdditionalContext), &wrapper)) != nil {
+		s.fail(fmt.Errorf("the hook's answer has no payloads: %s", answer))
 	}
-	var bodies []string
 	for _, payload := range wrapper.Payloads {
-		bodies = append(bodies, payload.Body)
+		given += s.box.Neutral(payload.Body) + "\n"
 	}
-	return bodies, nil
+	return given
 }
 
 func (s *stage) run(program string, args ...string) string {
@@ -166,30 +133,22 @@ func (s *stage) run(program string, args ...string) string {
 func (s *stage) show(program string, args ...string) string {
 	s.print("  $ ", program+" "+shellquote.Join(args...))
 	stdout := s.run(program, args...)
-	for line := range strings.Lines(stdout) {
-		s.print("  ", strings.TrimRight(line, "\n"))
-	}
+	s.print("  ", stdout)
 	return stdout
 }
 
 func (s *stage) heading(text string) {
-	s.print("", "")
-	s.print("", text)
+	s.print("\n", text)
 	s.print("", strings.Repeat("─", utf8.RuneCountInString(text)))
 }
 
-// print writes a line after a prefix, and breaks it between words to fit.
-func (s *stage) print(prefix, line string) {
-	for room := width - utf8.RuneCountInString(prefix); s.err == nil; {
-		end := -1
-		if runes := []rune(line); len(runes) > room {
-			end = strings.LastIndex(string(runes[:room+1]), " ")
+// print writes each line that is not blank after a prefix, and breaks it between
+// words to fit.
+func (s *stage) print(prefix, text string) {
+	fits := regexp.MustCompile(fmt.Sprintf(`(?m)(.{0,%d}\S|\S+)(?: |$)`, width-utf8.RuneCountInString(prefix)-1))
+	for _, line := range fits.FindAllStringSubmatch(text, -1) {
+		if s.err == nil {
+			fmt.Fprintln(s.out, prefix+line[1])
 		}
-		if end <= 0 {
-			fmt.Fprintln(s.out, prefix+line)
-			return
-		}
-		fmt.Fprintln(s.out, prefix+line[:end])
-		line = line[end+1:]
 	}
 }

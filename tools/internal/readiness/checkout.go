@@ -31,8 +31,7 @@ type checkout struct {
 	vocabularies []vocabulary
 	commands     grammar
 	// help maps each command of the reference to its help.
-	help      map[string]string
-	allowlist allowlist
+	help map[string]string
 }
 
 func load(ctx context.Context, r *repo.Repo) (*checkout, error) {
@@ -50,7 +49,6 @@ func load(ctx context.Context, r *repo.Repo) (*checkout, error) {
 		}
 	}
 	c.vocabularies = vocabulariesOf(c.packages)
-	c.allowlist = readAllowlist(ctx, r)
 	return c, nil
 }
 

@@ -37,14 +37,14 @@ var criteria = []criterion{
 		script + "event-invoke", derived + "exchanges/.+", router + "TestInvokePlacesBeforeItCalls",
 	}},
 	{gate: "delivery", name: "to the harness", remedy: deliveryRemedy, tests: []string{
-		derived + "answers/.+", router + "TestAnyBodyWithinTheBudgetSurvivesRendering", router + "TestTheLimitIsOnTheWholeRenderedText",
+		derived + "answers/.+", derived + "answers/.+/unchanged", router + "TestAnyBodyWithinTheBudgetSurvivesRendering", router + "TestTheLimitIsOnTheWholeRenderedText",
 	}},
 
 	{gate: "assets", name: "nothing written", tests: []string{derived + "assets/.+/nothing_written", script + "asset-preview", script + "asset-refusals"},
 		remedy: "print the change and write nothing; see docs/decisions/no-asset-writes.md"},
 	{gate: "assets", name: "instruction files", tests: []string{derived + "assets/.+/no_prose"},
 		remedy: "render only hook entries and plugins; see docs/decisions/instruction-files.md"},
-	{gate: "assets", name: "other profiles", tests: []string{derived + "assets/.+"},
+	{gate: "assets", name: "other profiles", tests: []string{derived + "assets/.+", derived + "assets/.+/Fixity"},
 		remedy: "render each profile from its own fields" + orDerive},
 
 	{gate: "parity", name: "command lines", inspect: commandLines},

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/lifeloop-dev/lifeloop/tools/internal/release"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/repo/repotest"
 )
 
@@ -18,23 +19,22 @@ func TestWordsInNames(t *testing.T) {
 }
 
 func TestAllowlistOnlyShrinks(t *testing.T) {
-	const a, b = `{"file": "cli/a", "word": "ccd"}`, `{"file": "cli/b", "word": "ccd"}`
-	r := repotest.New(t)
-	gains := func(in *repotest.Repo) (int, error) {
-		list := readAllowlist(t.Context(), in.Repo)
-		return len(list.gained), list.err
+	const added = `{"file": "profiles/builtin/ccd-compat.json", "word": "handoff", "reason": "Data."}`
+	const allowed = `{"file": "profiles/builtin/ccd-compat.json", "word": "ccd", "reason": "Data."}`
+	for list, want := range map[string]string{
+		allowed:               "",
+		"":                    `has the client word "ccd"`,
+		allowed + "," + added: `has gained "handoff" in profiles/builtin/ccd-compat.json`,
+	} {
+		r := repotest.New(t)
+		r.Write(allowlistFile, "\ufeff["+list+"]\r\n")
+		var seen report
+		clientWords(&checkout{root: r.Root, files: []file{{name: firstAllowed.File}}, modules: []*release.Module{{Name: "clients/ccd"}}}, &seen)
+		require.NoError(t, seen.err)
+		got := ""
+		for _, finding := range seen.findings {
+			got += finding.Problem
+		}
+		assert.Equal(t, want, got, list)
 	}
-	for _, step := range []struct {
-		list  string
-		gains int
-	}{{a + "," + b, 0}, {a, 0}, {a + "," + b, 1}, {a, 0}} {
-		r.Write(allowlistFile, "\ufeff["+step.list+"]\r\n")
-		r.Commit("Edit the list")
-		got, err := gains(r)
-		require.NoError(t, err)
-		assert.Equal(t, step.gains, got, step.list)
-	}
-
-	_, err := gains(r.Clone(t, "--no-local", "--depth=1"))
-	assert.ErrorContains(t, err, "shallow")
 }

@@ -26,9 +26,8 @@ type Session struct {
 
 // A Step is one thing that the user did.
 type Step struct {
-	Name   string `json:"name"`
-	Prompt string `json:"prompt"`
-	Calls  []Call `json:"calls"`
+	Name  string `json:"name"`
+	Calls []Call `json:"calls"`
 	// Inputs names the files that a constructed session's Calls come from.
 	Inputs []string `json:"inputs"`
 }
