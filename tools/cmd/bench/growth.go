@@ -49,7 +49,8 @@ func talking(name string, hole int64, events ...contract.Event) *subject {
 		p.log(fmt.Sprintf(`"type":"attachment","attachment":{"type":"hook_additional_context","content":[%s]}`, answer.HookSpecificOutput.AdditionalContext))
 	}
 	s.input = func() string {
-		p.logTurn()
+		p.log(asked)
+		p.log(answered)
 		return p.nextPrompt()
 	}
 	return s

@@ -21,7 +21,11 @@ const (
 	line   = "a line of a tool's output, with \"quotes\"\n"
 	// bash is the start of a tool hook's fields. See [subject.atTool] for its #.
 	bash = `"tool_name":"Bash","tool_input":{"command":"make test-#"}`
+	// answered and asked are the fields of a turn's two records, about 1 kB in all.
+	answered = `"type":"assistant","message":{"model":"claude-sonnet-4-5","usage":{"input_tokens":12000,"output_tokens":20}}`
 )
+
+var asked = `"type":"user","message":{"role":"user","content":"` + strings.Repeat("x", 850) + `"}`
 
 // A project is a git repository with a state folder and a Claude Code session.
 type project struct {
@@ -38,9 +42,7 @@ func newProject() *project {
 	p := &project{Space: space, transcript: space.Path("transcript.jsonl")}
 	p.write("NOTES.md", strings.Repeat(marker+"\n", 60))
 	p.run("", "git", "-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "-qm", "Start", "--allow-empty")
-	for range 100 {
-		p.logTurn()
-	}
+	p.write("../transcript.jsonl", strings.Repeat("{"+asked+"}\n{"+answered+"}\n", 100))
 	return p
 }
 
@@ -58,15 +60,9 @@ func (p *project) log(fields string) {
 		parent = fmt.Sprintf(idForm, p.logged)
 	}
 	p.records, p.logged = p.records+1, p.logged+1
-	file := must(os.OpenFile(p.transcript, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600))
+	file := must(os.OpenFile(p.transcript, os.O_WRONLY|os.O_APPEND, 0))
 	must(fmt.Fprintf(file, "\n"+`{"parentUuid":%s,"isSidechain":false,%s,"uuid":`+idForm+"}\n", parent, fields, p.logged))
 	check(file.Close())
-}
-
-// logTurn logs about 1 kB: a prompt, and a response that gives the context's size.
-func (p *project) logTurn() {
-	p.log(`"type":"user","message":{"role":"user","content":"` + strings.Repeat("x", 850) + `"}`)
-	p.log(`"type":"assistant","message":{"model":"claude-sonnet-4-5","usage":{"input_tokens":12000,"output_tokens":20}}`)
 }
 
 // input returns a hook's input for the current turn.

@@ -20,6 +20,7 @@ func TestDemoFitsTheScreenAndLeavesNothing(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, run(t.Context(), &out))
 	assert.Equal(t, 4, strings.Count(out.String(), "│ "+notesText))
+	assert.Equal(t, 4, strings.Count(out.String(), " delivered "), "each delivery shows its receipt")
 	for line := range strings.SplitSeq(out.String(), "\n") {
 		assert.LessOrEqual(t, utf8.RuneCountInString(line), width, line)
 	}

@@ -1,10 +1,5 @@
 package main
 
-import (
-	"fmt"
-	"strings"
-)
-
 const (
 	notesText    = "Run make test before each commit."
 	notesProfile = `{"schema_version": "lifeloop.profile.v1", "id": "notes", "protocol": "text",
@@ -20,10 +15,7 @@ func notes(s *stage) {
 		s.play(beat{step: "start", caption: "A session starts.", want: notesText})
 		s.play(beat{step: "resume", caption: "It is resumed. The model still has the note, so nothing is sent."})
 		s.play(beat{step: "compaction", caption: "The context is compacted, and the note goes back in.", want: notesText})
-		receipts := s.show("lifeloop", "receipt", "list", "--host", host, "--status", "delivered")
-		if n := strings.Count(receipts, " delivered "); n != 2 {
-			s.fail(fmt.Errorf("%s: two deliveries have %d receipts", host, n))
-		}
+		s.show("lifeloop", "receipt", "list", "--host", host, "--status", "delivered")
 	}
 }
 

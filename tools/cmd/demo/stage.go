@@ -129,12 +129,10 @@ func (s *stage) run(program string, args ...string) string {
 	return s.box.Neutral(stdout)
 }
 
-// show prints a command and its output, which it returns.
-func (s *stage) show(program string, args ...string) string {
+// show prints a command and its output.
+func (s *stage) show(program string, args ...string) {
 	s.print("  $ ", program+" "+shellquote.Join(args...))
-	stdout := s.run(program, args...)
-	s.print("  ", stdout)
-	return stdout
+	s.print("  ", s.run(program, args...))
 }
 
 func (s *stage) heading(text string) {

@@ -3,9 +3,10 @@ package binaries
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/exec"
+
+	"github.com/lifeloop-dev/lifeloop/tools/internal/scratch"
 )
 
 // Build compiles lifeloop and the named clients into dir, as they are released.
@@ -17,8 +18,6 @@ func Build(ctx context.Context, dir string, clients ...string) error {
 		cmd.Args = append(cmd.Args, prefix+"clients/"+client+"/cmd/lifeloop-"+client)
 	}
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("build the binaries: %w\n%s", err, output)
-	}
-	return nil
+	_, err := scratch.Output(cmd)
+	return err
 }

@@ -15,8 +15,7 @@ type grammar []describe.Command
 
 func (g grammar) find(path string) (describe.Command, bool) {
 	for _, c := range g {
-		parent, _ := strings.CutSuffix(c.Path, lastWord(c.Path))
-		if c.Path == path || slices.ContainsFunc(c.Aliases, func(alias string) bool { return parent+alias == path }) {
+		if c.Path == path {
 			return c, true
 		}
 	}
@@ -26,8 +25,6 @@ func (g grammar) find(path string) (describe.Command, bool) {
 func (g grammar) isGroup(c describe.Command) bool {
 	return slices.ContainsFunc(g, func(other describe.Command) bool { return strings.HasPrefix(other.Path, c.Path+" ") })
 }
-
-func lastWord(text string) string { return text[strings.LastIndex(text, " ")+1:] }
 
 // commandLines checks each command line in the docs and in the programs' help.
 func commandLines(c *checkout, r *report) {

@@ -13,12 +13,12 @@ func TestCommandLines(t *testing.T) {
 	g := grammar{
 		{Path: "tool"},
 		{Path: "tool asset"},
-		{Path: "tool asset preview", Aliases: []string{"pre"}, Flags: []describe.Flag{host, {Name: "diff", Shorthand: "d", Type: "bool"}}},
+		{Path: "tool asset preview", Flags: []describe.Flag{host, {Name: "diff", Shorthand: "d", Type: "bool"}}},
 		{Path: "tool schema", Choices: []string{"request"}},
 	}
 	for line, want := range map[string]string{
 		"tool asset preview --host claude -d | sh -x":    "",
-		"tool --host codex asset pre --help # or --gone": "",
+		"tool --host codex asset preview -h # or --gone": "",
 		"tool asset preview [--host H]… --host=codex":    "",
 		"tool schema KIND > out.json":                    "",
 		"other --gone 'tool gone'":                       "",

@@ -3,14 +3,13 @@ package readiness
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
+	"github.com/lifeloop-dev/lifeloop/tools/internal/repo"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
 )
 
@@ -30,14 +29,12 @@ func runTests(ctx context.Context, tree *source.Tree, chosen []criterion) (testR
 	cmd := tree.Go(ctx, ".", append([]string{"test", "-json", "-count=1", "-vet=off", "-run", strings.Join(patterns, "|")}, folders...)...)
 	// The same cases on every run, and no script may rewrite what it expects.
 	cmd.Env = append(cmd.Env, "RAPID_SEED=1", "RAPID_NOFAILFILE=true", "UPDATE_SCRIPTS=")
-	output, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(output) == 0 {
-		return nil, fmt.Errorf("go test: %s", exit.Stderr)
-	} else if err != nil && !ok {
+	output, err := repo.Output(cmd)
+	if output == "" || ctx.Err() != nil { // a test that fails is told in the output
 		return nil, err
 	}
 	var ran testRun
-	err = json.Unmarshal([]byte("["+strings.ReplaceAll(strings.TrimSpace(string(output)), "\n", ",")+"]"), &ran)
+	err = json.Unmarshal([]byte("["+strings.ReplaceAll(output, "\n", ",")+"]"), &ran)
 	return ran, err
 }
 

@@ -1,11 +1,9 @@
 package replay
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,45 +31,32 @@ func (c Call) Stage(space *scratch.Space) (staged *scratch.Space, input string, 
 	for name, value := range c.Env {
 		staged.Env = append(staged.Env, name+"="+local(value))
 	}
-	if staged.Project, err = localPath(space, c.Dir); err != nil {
+	// The root refuses a recording's path that leads out of the space.
+	root, err := os.OpenRoot(space.Root)
+	if err != nil {
 		return nil, "", err
 	}
-	if err := os.MkdirAll(staged.Project, 0o700); err != nil {
-		return nil, "", err
-	}
-	return staged, local(string(c.Input)), c.growTranscript(space)
+	defer root.Close()
+	staged.Project = space.Path(below(c.Dir))
+	return staged, local(string(c.Input)), errors.Join(root.MkdirAll(below(c.Dir), 0o700), c.growTranscript(root))
 }
 
-func localPath(space *scratch.Space, path string) (string, error) {
-	below, ok := strings.CutPrefix(path, scratch.Placeholder+"/")
-	if !ok || !filepath.IsLocal(below) {
-		return "", fmt.Errorf("a recording names the path %q, which is not below %s", path, scratch.Placeholder)
-	}
-	return space.Path(below), nil
-}
+func below(recorded string) string { return strings.TrimPrefix(recorded, scratch.Placeholder+"/") }
 
-func (c Call) growTranscript(space *scratch.Space) error {
+func (c Call) growTranscript(root *os.Root) error {
 	if len(c.Transcript.Added) == 0 {
 		return nil
 	}
-	path, err := localPath(space, c.Transcript.Path)
+	name := below(c.Transcript.Path)
+	made := root.MkdirAll(filepath.Dir(name), 0o700)
+	file, err := root.OpenFile(name, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	if err != nil {
-		return err
+		return errors.Join(made, err)
 	}
-	var lines bytes.Buffer
+	lines := json.NewEncoder(file)
+	lines.SetEscapeHTML(false)
 	for _, record := range c.Transcript.Added {
-		if err := json.Compact(&lines, record); err != nil {
-			return err
-		}
-		lines.WriteByte('\n')
+		err = errors.Join(err, lines.Encode(record))
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = lines.WriteTo(file)
 	return errors.Join(err, file.Close())
 }
