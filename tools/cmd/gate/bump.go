@@ -13,7 +13,6 @@ import (
 	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/freeze"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/release"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/tombstone"
 )
 
 func newBumpCommand(app *app) *cobra.Command {
@@ -66,35 +65,9 @@ func (a *app) bump(ctx context.Context, gate *freeze.Gate, p plan) error {
 	if len(p.Steps) == 0 {
 		return errors.New("nothing has changed since the last release")
 	}
-	changes, err := a.changes(ctx, gate.History, p.frozen)
-	if err != nil {
-		return err
-	}
-	if p.Edited, err = gate.Workspace.Bump(ctx, gate.History, p.Steps, changes); err != nil {
+	var err error
+	if p.Edited, err = gate.Workspace.Bump(ctx, gate.History, p.Steps, p.changes); err != nil {
 		return err
 	}
 	return a.printPlan(p)
-}
-
-// changes lists, for the notes, what is new in each module since its release.
-func (a *app) changes(ctx context.Context, history *release.History, frozen freeze.Report) (map[string][]string, error) {
-	changes := map[string][]string{}
-	for module, diffs := range frozen.Diffs {
-		for surface, diff := range diffs {
-			for _, change := range diff.Additions {
-				changes[module] = append(changes[module], surface+": "+change.Subject)
-			}
-			for _, change := range diff.Breaks {
-				changes[module] = append(changes[module], "retired: "+change.Subject)
-			}
-		}
-	}
-	tombstones, _, err := tombstone.Read(a.repo.Root)
-	for _, t := range tombstones {
-		released := history.Release(t.Module, history.Latest(t.Module)).Listed
-		if isNew, _ := a.repo.Changed(ctx, released, t.File); isNew { // it fails only before a first release
-			changes[t.Module] = append(changes[t.Module], "tombstone: "+t.File+" "+strings.Join(t.Covers, "`, `"))
-		}
-	}
-	return changes, err
 }

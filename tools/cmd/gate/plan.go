@@ -24,7 +24,7 @@ type plan struct {
 	// Edited lists the files that a bump changed.
 	Edited []string `json:"edited,omitempty"`
 
-	frozen freeze.Report
+	changes map[string][]string
 }
 
 func newPlanCommand(app *app) *cobra.Command {
@@ -49,12 +49,12 @@ func makePlan(ctx context.Context, gate *freeze.Gate, chosen map[string]string) 
 			return plan{}, fmt.Errorf("%s is listed in %s and not committed; commit or undo that bump first", r.Tag(), release.FileName)
 		}
 	}
-	outcome, err := runFreeze(ctx, gate, freeze.Options{Bumping: true})
+	outcome, err := gate.Run(ctx, freeze.Options{Bumping: true})
 	if err != nil {
 		return plan{}, err
 	}
 	steps, err := gate.Workspace.Plan(gate.History.File, outcome.Needs, outcome.Behind, chosen)
-	return plan{Steps: steps, Blockers: blockers(outcome.Results), frozen: outcome}, err
+	return plan{Steps: steps, Blockers: blockers(outcome.Results), changes: outcome.Changes}, err
 }
 
 func blockers(results []check.Result) []check.Result {
@@ -63,7 +63,11 @@ func blockers(results []check.Result) []check.Result {
 
 // printPlan prints the plan, and returns the exit code of its blockers.
 func (a *app) printPlan(p plan) error {
-	err := a.print(p, func() {
+	status := check.Green
+	if len(p.Blockers) > 0 {
+		status = check.Overall(p.Blockers)
+	}
+	return a.print(p, status, func() {
 		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 		fmt.Fprintln(table, "MODULE\tNOW\tBUMP\tNEXT\tREASON")
 		for _, s := range p.Steps {
@@ -76,8 +80,4 @@ func (a *app) printPlan(p plan) error {
 			fmt.Println("Next: git add --all && git commit -m Release && gate verdict && gate tag")
 		}
 	})
-	if err != nil || len(p.Blockers) == 0 {
-		return err
-	}
-	return exitFor(check.Overall(p.Blockers))
 }

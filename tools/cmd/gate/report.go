@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/verdict"
@@ -20,26 +21,26 @@ type report struct {
 	Results []check.Result    `json:"results"`
 }
 
-// report prints the report, and returns its exit code.
 func (a *app) report(r report) error {
-	err := a.print(r, func() {
+	return a.print(r, r.Status, func() {
 		if len(r.Results) > 0 {
 			check.Print(os.Stdout, r.Results)
 			fmt.Println()
 		}
-		if r.Note == "" {
-			fmt.Println(r.Status)
-		} else {
-			fmt.Printf("%s: %s\n", r.Status, r.Note)
-		}
+		fmt.Println(strings.TrimSuffix(fmt.Sprintf("%s: %s", r.Status, r.Note), ": "))
 	})
-	if err != nil {
-		return err
-	}
-	return exitFor(r.Status)
 }
 
-func exitFor(status check.Status) error {
+// print shows a command's outcome, and returns the exit code of its status.
+func (a *app) print(value any, status check.Status, forPeople func()) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if !a.asJSON {
+		forPeople()
+	} else if err := encoder.Encode(value); err != nil {
+		return err
+	}
 	switch {
 	case status.Passes() || status == verdict.StillGreen:
 		return nil
@@ -47,15 +48,4 @@ func exitFor(status check.Status) error {
 		return exitCode(exitInconclusive)
 	}
 	return exitCode(exitRed)
-}
-
-func (a *app) print(value any, forPeople func()) error {
-	if !a.asJSON {
-		forPeople()
-		return nil
-	}
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -52,13 +51,9 @@ STILL_GREEN, REOPENED or INCONCLUSIVE. It saves nothing.`,
 		Example: "  gate revalidate",
 		Args:    cobra.NoArgs,
 		RunE: app.withGate(func(ctx context.Context, gate *freeze.Gate, _ []string) error {
-			saved, err := verdict.ReadAll(app.repo)
+			accepted, err := verdict.LastAccepted(app.repo)
 			if err != nil {
 				return app.report(report{Status: check.Inconclusive, Note: err.Error(), Results: []check.Result{}})
-			}
-			accepted := verdict.LastAccepted(saved)
-			if accepted == nil {
-				return app.report(report{Status: check.Inconclusive, Note: "no accepted verdict is saved; run gate verdict", Results: []check.Result{}})
 			}
 			now, err := app.reach(ctx, gate)
 			if err != nil {
@@ -91,19 +86,19 @@ and name those that are left. It moves no tag, and fails if it leaves a newest r
 			if err != nil {
 				return err
 			}
-			var failure error
+			status := check.Green
 			for _, name := range slices.Sorted(maps.Keys(left)) {
 				fmt.Fprintf(os.Stderr, "Left %s: %v.\n", name, left[name])
 				if history.Latest(path.Dir(name)) == path.Base(name) {
-					failure = exitCode(exitRed)
+					status = check.Red
 				}
 			}
-			return cmp.Or(app.print(tags, func() {
+			return app.print(tags, status, func() {
 				for _, name := range slices.Sorted(maps.Keys(tags)) {
 					fmt.Printf("%.7s %s\n", tags[name], name)
 				}
 				fmt.Println("Tags made:", len(tags))
-			}), failure)
+			})
 		},
 	}
 }
@@ -111,7 +106,7 @@ and name those that are left. It moves no tag, and fails if it leaves a newest r
 // reach runs every gate.
 func (a *app) reach(ctx context.Context, gate *freeze.Gate) (*verdict.Verdict, error) {
 	return verdict.Reach(ctx, a.repo, func() ([]check.Result, error) {
-		frozen, err := runFreeze(ctx, gate, freeze.Options{})
+		frozen, err := gate.Run(ctx, freeze.Options{})
 		if err != nil {
 			return nil, err
 		}

@@ -4,7 +4,9 @@ package freeze
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"log"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/kballard/go-shellquote"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/release"
@@ -41,9 +45,9 @@ type Report struct {
 	Needs   map[string]release.Need
 	// Behind says why, for each module that needs newer siblings than it pins.
 	Behind map[string]string
-	// Diffs holds, by module and then by surface, what has changed since the
-	// newest baseline. It includes the breaks that a tombstone excuses.
-	Diffs map[string]map[string]surface.Diff
+	// Changes lists for the notes, as "KIND: SUBJECT", what is new in each module
+	// since its newest baseline.
+	Changes map[string][]string
 }
 
 // A Gate compares one working tree with its past.
@@ -60,14 +64,12 @@ type Gate struct {
 
 // Open reads the workspace and its releases. The caller must call Close.
 func Open(ctx context.Context, r *repo.Repo) (*Gate, error) {
-	g := &Gate{repo: r, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
-	var err error
-	if g.Workspace, err = release.ReadWorkspace(r.Root); err != nil {
+	workspace, workspaceErr := release.ReadWorkspace(r.Root)
+	history, err := release.ReadHistory(ctx, r)
+	if err := errors.Join(workspaceErr, err); err != nil {
 		return nil, err
 	}
-	if g.History, err = release.ReadHistory(ctx, r); err != nil {
-		return nil, err
-	}
+	g := &Gate{Workspace: workspace, History: history, repo: r, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	if g.scratch, err = os.MkdirTemp("", "lifeloop-gate"); err != nil {
 		return nil, err
 	}
@@ -94,6 +96,9 @@ func (g *Gate) Modules(names ...string) ([]string, error) {
 			all = append(all, name)
 		}
 	}
+	if len(names) == 0 {
+		return all, nil
+	}
 	var chosen []string
 	for _, name := range names {
 		i := slices.IndexFunc(all, func(m string) bool { return m == path.Clean(name) || path.Base(m) == name })
@@ -101,9 +106,6 @@ func (g *Gate) Modules(names ...string) ([]string, error) {
 			return nil, fmt.Errorf("unknown module %q; expected one of %s", name, strings.Join(all, ", "))
 		}
 		chosen = append(chosen, all[i])
-	}
-	if len(names) == 0 {
-		return all, nil
 	}
 	return chosen, nil
 }
@@ -117,25 +119,25 @@ func (g *Gate) Run(ctx context.Context, options Options) (Report, error) {
 	if options.Check != "" && !slices.ContainsFunc(modules, func(m string) bool { return slices.ContainsFunc(surface.Of(m), options.chooses) }) {
 		return Report{}, fmt.Errorf("--check: %s has no surface %q", strings.Join(modules, ", "), options.Check)
 	}
+	again := "gate freeze"
 	if options.Base != "" {
+		again += " --base " + shellquote.Join(options.Base)
 		if options.Base, err = g.repo.Resolve(ctx, options.Base); err != nil {
 			return Report{}, fmt.Errorf("--base: %w", err)
 		}
 	}
+	log.Print("building and comparing the modules")
 	runs := make([]moduleRun, len(modules))
 	var group sync.WaitGroup
 	for i, module := range modules {
-		runs[i] = moduleRun{Gate: g, module: module, options: options}
+		runs[i] = moduleRun{Gate: g, module: module, options: options, retired: map[string]bool{}}
 		group.Go(func() { runs[i].run(ctx) })
 	}
 	group.Wait()
-	report := Report{Needs: map[string]release.Need{}, Behind: map[string]string{}, Diffs: map[string]map[string]surface.Diff{}}
+	report := Report{Needs: map[string]release.Need{}, Behind: map[string]string{}, Changes: map[string][]string{}}
 	for _, run := range runs {
-		report.Results = append(report.Results, run.results...)
-		report.Needs[run.module], report.Diffs[run.module] = run.need, run.diffs
-		if run.behind != "" {
-			report.Behind[run.module] = run.behind
-		}
+		report.Results = append(report.Results, check.Direct(run.results, again)...)
+		report.Needs[run.module], report.Behind[run.module], report.Changes[run.module] = run.need, run.behind, run.changes
 		if !check.Overall(run.results).Passes() {
 			report.Needs[run.module] = release.Blocked
 		}

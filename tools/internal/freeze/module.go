@@ -3,7 +3,6 @@ package freeze
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -28,8 +27,8 @@ type moduleRun struct {
 
 	results []check.Result
 	need    release.Need
-	// diffs holds each surface's changes since the newest baseline.
-	diffs map[string]surface.Diff
+	// changes lists what is new since the newest baseline.
+	changes []string
 	// changed is set if the module's files differ from its newest baseline's.
 	changed bool
 	// behind is why the module needs newer siblings than it pins, if it does.
@@ -85,14 +84,15 @@ func (m *moduleRun) run(ctx context.Context) {
 		return
 	}
 	m.inSlot(func() {
-		m.checkTombstones(ctx, baselines)
+		m.checkTombstones(ctx, baselines[0])
 		if m.options.Check == "" {
 			m.checkVersions(ctx)
 			m.checkPins(ctx)
+			m.checkSums(ctx)
 		}
 	})
-	m.retired, m.diffs = map[string]bool{}, map[string]surface.Diff{}
-	moved := m.compare(ctx, baselines[0])
+	moved, changes := m.compare(ctx, baselines[0])
+	m.changes = append(m.changes, changes...)
 	for _, base := range baselines[1:] {
 		m.compare(ctx, base)
 	}
@@ -106,44 +106,46 @@ func (m *moduleRun) run(ctx context.Context) {
 
 // baselines returns the commits to compare with, newest first.
 func (m *moduleRun) baselines(ctx context.Context) ([]baseline, error) {
-	baselines := []baseline{{label: fmt.Sprintf("%.7s", m.options.Base), commit: m.options.Base}}
-	if m.options.Base == "" {
-		baselines = nil
-		for _, r := range m.History.Promised(m.module) {
-			commit, err := m.History.Baseline(r)
-			if err != nil {
-				return nil, err
-			}
-			baselines = append(baselines, baseline{label: r.Version, commit: commit, version: r.Version})
-		}
-	}
-	for i := range baselines {
-		base := &baselines[i]
-		var err error
-		if base.tree, err = m.tree(ctx, base.commit); err != nil {
+	if m.options.Base != "" {
+		base := baseline{label: fmt.Sprintf("%.7s", m.options.Base), commit: m.options.Base}
+		tree, err := m.tree(ctx, base.commit)
+		if _, missing := os.Stat(tree.Path(m.module + "/go.mod")); err != nil || missing != nil {
 			return nil, err
 		}
-		if m.options.Base == "" {
-			continue
-		}
-		if _, err := os.Stat(base.tree.Path(m.module + "/go.mod")); errors.Is(err, os.ErrNotExist) {
-			return nil, nil
-		}
-		if file, err := release.ReadFile(base.tree.Root); err == nil {
+		if file, err := release.ReadFile(tree.Root); err == nil {
 			base.version = file.Latest(m.module)
 		}
+		base.tree = tree
+		return []baseline{base}, nil
+	}
+	var baselines []baseline
+	for _, r := range m.History.Promised(m.module) {
+		base, err := m.released(ctx, r.Module, r.Version)
+		if err != nil {
+			return nil, err
+		}
+		baselines = append(baselines, base)
 	}
 	return baselines, nil
 }
 
+// released finds a version: in the working tree, if it is yet to be committed.
+func (g *Gate) released(ctx context.Context, module, version string) (base baseline, err error) {
+	base = baseline{label: version, version: version, tree: g.working}
+	if base.commit, err = g.History.Baseline(g.History.Release(module, version)); base.commit != "" {
+		base.tree, err = g.tree(ctx, base.commit)
+	}
+	return base, err
+}
+
 // compare judges each surface against one baseline.
-func (m *moduleRun) compare(ctx context.Context, base baseline) release.Need {
+func (m *moduleRun) compare(ctx context.Context, base baseline) (need release.Need, changes []string) {
 	pair := surface.Pair{New: m.side}
 	var err error
 	m.inSlot(func() { pair.Old, err = surface.Load(ctx, base.tree, m.module) })
 	if err != nil {
 		m.judge("baseline", base.label, nil, err)
-		return release.Unchanged
+		return release.Unchanged, nil
 	}
 	surfaces := slices.DeleteFunc(surface.Of(m.module), func(s surface.Surface) bool { return !m.options.chooses(s) })
 	diffs, errs := make([]surface.Diff, len(surfaces)), make([]error, len(surfaces))
@@ -155,16 +157,17 @@ func (m *moduleRun) compare(ctx context.Context, base baseline) release.Need {
 	}
 	group.Wait()
 
-	need, expired := release.Unchanged, m.expiredIn(base)
+	expired := m.expiredIn(base)
 	for i, diff := range diffs {
-		if _, newer := m.diffs[surfaces[i].Name]; !newer {
-			m.diffs[surfaces[i].Name] = diff
+		for _, change := range diff.Additions {
+			changes = append(changes, surfaces[i].Name+": "+change.Subject)
 		}
 		var findings []check.Finding
 		for _, change := range diff.Breaks {
 			// What a newer release let go is gone from the older ones' promises too.
 			if m.retired[change.Subject] || covers(m.redirected, change.Subject) || covers(expired, change.Subject) {
 				m.retired[change.Subject] = true
+				changes = append(changes, "retired: "+change.Subject)
 				continue
 			}
 			findings = append(findings, check.Finding{Subject: change.Subject, Problem: change.What, Remedy: cmp.Or(change.Remedy, restore)})
@@ -181,7 +184,7 @@ func (m *moduleRun) compare(ctx context.Context, base baseline) release.Need {
 		}
 		m.judge(surfaces[i].Name, detail, findings, errs[i])
 	}
-	return need
+	return need, changes
 }
 
 func covers(tombstones []tombstone.Tombstone, subject string) bool {

@@ -3,6 +3,7 @@ package freeze
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"maps"
 	"os"
 	"path/filepath"
@@ -11,14 +12,6 @@ import (
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/repo"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
-)
-
-// The cli ships the manifests, which contract holds.
-const (
-	cliModule       = "cli"
-	contractModule  = "contract"
-	manifestsFolder = contractModule + "/manifests"
 )
 
 // checkPins finds whether the module needs newer siblings than it pins. It
@@ -38,51 +31,57 @@ func (m *moduleRun) checkPins(ctx context.Context) {
 	findings, err := m.buildAlone(ctx, pins)
 	if len(findings) > 0 {
 		m.behind = "it does not build on " + detail
-		if m.mayOutgrowPins() {
+		// A base does not tell whether the module has changed since its release.
+		changed := m.changed || m.options.Base != ""
+		// A client stands in for a stranger's, so it may use a sibling's unreleased API only in a bump.
+		if m.options.Bumping || changed && !strings.HasPrefix(m.module, "clients/") {
 			detail = "on its siblings as they are"
 			findings, err = m.buildAlone(ctx, nil)
 		}
-	} else if err == nil && m.module == cliModule {
-		err = m.checkManifestsShipped(ctx, pins[contractModule])
+	} else if err == nil && m.module == "cli" {
+		err = m.checkManifestsShipped(ctx, pins["contract"])
 	}
 	m.judge("pinned build", detail, findings, err)
 }
 
-// mayOutgrowPins reports whether the module may use a sibling's unreleased API.
-// A client stands in for a stranger's, so it may not until it is being bumped.
-func (m *moduleRun) mayOutgrowPins() bool {
-	switch {
-	case m.options.Bumping:
-		return true
-	case strings.HasPrefix(m.module, "clients/"):
-		return false
-	}
-	// A base does not tell whether the module has changed since its release.
-	return m.changed || m.options.Base != ""
-}
-
+// The cli ships the manifests, which contract holds.
 func (m *moduleRun) checkManifestsShipped(ctx context.Context, pin string) error {
-	commit, err := m.History.Baseline(m.History.Release(contractModule, pin))
+	commit, err := m.History.Baseline(m.History.Release("contract", pin))
 	if commit == "" {
 		return err
 	}
-	changed, err := m.repo.Changed(ctx, commit, manifestsFolder)
+	changed, err := m.repo.Changed(ctx, commit, "contract/manifests")
 	if changed {
 		m.behind = "it must ship the changed manifests"
 	}
 	return err
 }
 
-// buildAlone builds the module on these versions of its siblings, and on the
-// working tree's for any that has none.
+// buildAlone builds a copy of the module on these versions of its siblings, and
+// on the working tree's for any that has none. The copy's go.mod finds each
+// sibling on disk, since none need be published.
 func (m *moduleRun) buildAlone(ctx context.Context, versions map[string]string) ([]check.Finding, error) {
-	dir, err := m.pinnedCopy(ctx, versions)
-	if err != nil {
+	dir := filepath.Join(m.scratch, "pins-"+rand.Text())
+	if err := os.CopyFS(dir, os.DirFS(m.working.Path(m.module))); err != nil {
 		return nil, err
 	}
-	cmd := m.working.Go(ctx, m.module, "-C", dir, "build", "./...")
-	cmd.Env = append(cmd.Env, "GOWORK=off")
-	_, failure := repo.Output(cmd)
+	edit := []string{"mod", "edit", "-fmt"}
+	for sibling, pin := range m.Workspace.Module(m.module).Pins {
+		base, err := m.released(ctx, sibling, versions[sibling])
+		if err != nil {
+			return nil, err
+		}
+		// Go wants no pin to be lower than another sibling's pin of the same module.
+		version := cmp.Or(versions[sibling], m.History.Latest(sibling), pin)
+		path := m.Workspace.Module(sibling).Path
+		edit = append(edit, "-require", path+"@"+version, "-replace", path+"="+base.tree.Path(sibling))
+	}
+	if _, err := repo.Output(m.working.Go(ctx, m.module, append(edit, filepath.Join(dir, "go.mod"))...)); err != nil {
+		return nil, err
+	}
+	build := m.working.Go(ctx, m.module, "-C", dir, "build", "./...")
+	build.Env = append(build.Env, "GOWORK=off")
+	_, failure := repo.Output(build)
 	if failure == nil {
 		return nil, nil
 	}
@@ -97,37 +96,20 @@ func (m *moduleRun) buildAlone(ctx context.Context, versions map[string]string) 
 	}}, nil
 }
 
-// pinnedCopy copies the module, with a go.mod that finds each sibling on disk,
-// since none need be published.
-func (m *moduleRun) pinnedCopy(ctx context.Context, versions map[string]string) (string, error) {
-	dir, err := os.MkdirTemp(m.scratch, "pins")
-	if err != nil {
-		return "", err
+// checkSums judges the siblings' lines in go.sum. A bump rewrites them, so there
+// a wrong or missing line is only a reason to release the module.
+func (m *moduleRun) checkSums(ctx context.Context) {
+	sums, err := m.Workspace.Sums(ctx, m.History, m.Workspace.Module(m.module))
+	var findings []check.Finding
+	for _, line := range sums.Wrong {
+		findings = append(findings, check.Finding{
+			Subject: m.module + "/go.sum", Problem: "has a checksum that is not the release's: " + line,
+			Remedy: "restore the line, or release the module with true ones", Next: "gate bump " + m.module,
+		})
 	}
-	if err := os.CopyFS(dir, os.DirFS(m.working.Path(m.module))); err != nil {
-		return "", err
+	if m.options.Bumping && (sums.Lacking || findings != nil) {
+		m.behind = cmp.Or(m.behind, "its go.sum needs its siblings' checksums")
+	} else if findings != nil || err != nil {
+		m.judge("sibling checksums", "", findings, err)
 	}
-	edit := []string{"mod", "edit", "-fmt"}
-	for sibling, pin := range m.Workspace.Module(m.module).Pins {
-		tree, err := m.released(ctx, sibling, versions[sibling])
-		if err != nil {
-			return "", err
-		}
-		// Go wants no pin to be lower than another sibling's pin of the same module.
-		version := cmp.Or(versions[sibling], m.History.Latest(sibling), pin)
-		path := m.Workspace.Module(sibling).Path
-		edit = append(edit, "-require", path+"@"+version, "-replace", path+"="+tree.Path(sibling))
-	}
-	_, err = repo.Output(m.working.Go(ctx, m.module, append(edit, filepath.Join(dir, "go.mod"))...))
-	return dir, err
-}
-
-// released returns the tree that holds a version: the working tree, for one
-// that is yet to be committed.
-func (m *moduleRun) released(ctx context.Context, module, version string) (*source.Tree, error) {
-	commit, err := m.History.Baseline(m.History.Release(module, version))
-	if commit == "" {
-		return m.working, err
-	}
-	return m.tree(ctx, commit)
 }

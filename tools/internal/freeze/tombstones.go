@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/check"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/tombstone"
@@ -12,8 +14,9 @@ import (
 
 // checkTombstones checks each tombstone's form, and runs each command that
 // must still redirect.
-func (m *moduleRun) checkTombstones(ctx context.Context, baselines []baseline) {
-	all, findings, err := tombstone.Read(m.working.Root)
+func (m *moduleRun) checkTombstones(ctx context.Context, newest baseline) {
+	all, findings := tombstone.Read(m.working.Root)
+	var err error
 	count := 0
 	for _, t := range all {
 		if m.Workspace.Module(t.Module) == nil {
@@ -23,12 +26,15 @@ func (m *moduleRun) checkTombstones(ctx context.Context, baselines []baseline) {
 			continue
 		}
 		count++
+		if _, err := os.Stat(newest.tree.Path(t.File)); err != nil {
+			m.changes = append(m.changes, "tombstone: "+t.File+" "+strings.Join(t.Covers, "`, `"))
+		}
 		if t.Redirect == "" {
 			continue
 		}
 		known := len(findings)
 		for _, old := range t.Covers {
-			if covers(m.expiredIn(baselines[0]), old) {
+			if covers(m.expiredIn(newest), old) {
 				continue
 			}
 			redirects, runErr := m.side.Redirects(ctx, old, t.Redirect)
@@ -51,6 +57,6 @@ func (m *moduleRun) checkTombstones(ctx context.Context, baselines []baseline) {
 // expiredIn returns the tombstones whose criterion a baseline meets. They are
 // read from there, so that one written together with a removal excuses nothing.
 func (m *moduleRun) expiredIn(base baseline) []tombstone.Tombstone {
-	all, _, _ := tombstone.Read(base.tree.Root) // one that cannot be read excuses nothing
+	all, _ := tombstone.Read(base.tree.Root) // one that cannot be read excuses nothing
 	return slices.DeleteFunc(all, func(t tombstone.Tombstone) bool { return t.Module != m.module || !t.Met(base.version) })
 }

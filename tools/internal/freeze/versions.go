@@ -33,7 +33,7 @@ func (m *moduleRun) checkVersions(ctx context.Context) {
 	const useBump = "undo the hand edit, and change versions with gate bump"
 	module, latest := m.Workspace.Module(m.module), m.History.Latest(m.module)
 	var findings []check.Finding
-	if module.Replaces() {
+	if module.Replaces {
 		findings = append(findings, check.Finding{Subject: m.module + "/go.mod", Problem: "has a replace line, which go install refuses", Remedy: "move it to go.work"})
 	}
 	for _, sibling := range slices.Sorted(maps.Keys(module.Pins)) {

@@ -89,13 +89,13 @@ func (c *checkout) build(ctx context.Context) error {
 }
 
 func (c *checkout) addPrograms(ctx context.Context, tree *source.Tree, module string, only ...string) error {
-	dir, commands, err := surface.Programs(ctx, tree, module, only...)
+	side, err := surface.Load(ctx, tree, module, only...)
 	if err != nil {
 		return err
 	}
-	c.commands = append(c.commands, commands...)
-	space, err := scratch.New(ctx, tree.Scratch, dir)
-	for _, command := range commands {
+	c.commands = append(c.commands, side.Commands...)
+	space, err := scratch.New(ctx, tree.Scratch, side.Dir)
+	for _, command := range side.Commands {
 		words := strings.Fields(command.Path + " --help")
 		// The help of a group only lists its commands, and that of completion is cobra's.
 		isProgram := words[0] == command.Path

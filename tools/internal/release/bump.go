@@ -2,10 +2,12 @@ package release
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -26,7 +28,8 @@ func (w *Workspace) Bump(ctx context.Context, h *History, steps []Step, changes 
 		b.pinNewest(ctx, tools)
 	}
 	b.replacePins()
-	b.write(FileName, h.format())
+	listing, _ := json.MarshalIndent(h.File, "", "  ") // strings always encode
+	b.write(FileName, string(listing)+"\n")
 	if b.err == nil {
 		return slices.Sorted(maps.Keys(b.originals)), nil
 	}
@@ -78,7 +81,7 @@ func (b *bump) release(ctx context.Context, step Step, changes []string) error {
 		b.write(file, stampPattern.ReplaceAllString(text, "${1}"+step.Next[1:]+`"`))
 	}
 	raised := b.pinNewest(ctx, m)
-	b.write(step.notesFile(), step.notes(slices.Concat(changes, raised)))
+	b.write("releases/"+path.Base(m.Name)+"-"+step.Next+".md", step.notes(slices.Concat(changes, raised)))
 	b.history.Releases[m.Name] = append(b.history.Releases[m.Name], step.Next)
 	return err
 }

@@ -4,6 +4,7 @@ package release
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -28,11 +29,8 @@ type File struct {
 // ReadFile reads the file in the root of a source tree.
 func ReadFile(root string) (*File, error) {
 	data, err := os.ReadFile(filepath.Join(root, FileName))
-	if err != nil {
-		return nil, err
-	}
-	file, err := parseFile(data)
-	if err != nil {
+	file, parseErr := parseFile(data)
+	if err := cmp.Or(err, parseErr); err != nil {
 		return nil, fmt.Errorf("%s: %w", FileName, err)
 	}
 	return file, nil
@@ -79,9 +77,4 @@ func (f *File) Latest(module string) string {
 		return ""
 	}
 	return versions[len(versions)-1]
-}
-
-func (f *File) format() string {
-	data, _ := json.MarshalIndent(f, "", "  ") // strings always encode
-	return string(data) + "\n"
 }

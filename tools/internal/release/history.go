@@ -1,11 +1,13 @@
 package release
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
+	"sync"
+
+	"golang.org/x/mod/semver"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/repo"
 )
@@ -29,71 +31,51 @@ type History struct {
 	repo    *repo.Repo
 	head    string
 	shallow bool
-	tagged  map[string]string // commits, by tag name
-	listed  map[string]string
-	sums    map[string][]string // go.sum lines, by tag name
+	// commits holds each release that a commit or the working tree lists, by its tag.
+	commits map[string]Release
+	sums    sync.Map // go.sum lines, by tag
 }
 
 // ReadHistory reads the working tree's releases, and finds their commits.
 func ReadHistory(ctx context.Context, r *repo.Repo) (*History, error) {
-	h := &History{repo: r, tagged: map[string]string{}, listed: map[string]string{}, sums: map[string][]string{}}
-	var err error
-	if h.File, err = ReadFile(r.Root); err != nil {
+	file, fileErr := ReadFile(r.Root)
+	head, headErr := r.Resolve(ctx, "HEAD")
+	shallow, shallowErr := r.Shallow(ctx)
+	revisions, err := r.Revisions(ctx, FileName)
+	if err := cmp.Or(fileErr, headErr, shallowErr, err); err != nil {
 		return nil, err
 	}
-	if h.head, err = r.Resolve(ctx, "HEAD"); err != nil {
-		return nil, err
-	}
-	if h.shallow, err = r.Shallow(ctx); err != nil {
-		return nil, err
-	}
-	for module := range h.Releases {
-		for _, release := range h.Of(module) {
-			h.tagged[release.Tag()], _ = r.Resolve(ctx, "refs/tags/"+release.Tag()) // empty if there is no such tag
-		}
-	}
-	return h, h.readListings(ctx, r)
-}
-
-func (h *History) readListings(ctx context.Context, r *repo.Repo) error {
-	commits, err := r.Revisions(ctx, FileName)
-	if err != nil {
-		return err
-	}
-	for _, commit := range commits {
+	h := &History{File: file, repo: r, head: head, shallow: shallow, commits: map[string]Release{}}
+	for _, commit := range revisions {
 		text, err := r.Show(ctx, commit, FileName)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		file, err := parseFile([]byte(text))
-		if err != nil {
-			continue // a commit that spoiled the file listed nothing
+		if listing, err := parseFile([]byte(text)); err == nil { // a commit that spoiled the file listed nothing
+			h.add(ctx, listing, commit)
 		}
-		for module, versions := range file.Releases {
-			for _, version := range versions {
-				if tag := module + "/" + version; h.listed[tag] == "" {
-					h.listed[tag] = commit
-				}
+	}
+	h.add(ctx, file, "")
+	return h, nil
+}
+
+// add records the releases that a commit is the first to list.
+func (h *History) add(ctx context.Context, listing *File, commit string) {
+	for module, versions := range listing.Releases {
+		for _, version := range versions {
+			if r := h.Release(module, version); r.Listed == "" {
+				r.Listed = commit
+				r.Tagged, _ = h.repo.Resolve(ctx, "refs/tags/"+r.Tag()) // empty if there is no such tag
+				h.commits[r.Tag()] = r
 			}
 		}
 	}
-	return nil
-}
-
-// Of returns a module's releases, oldest first.
-func (h *History) Of(module string) []Release {
-	var releases []Release
-	for _, version := range h.Releases[module] {
-		releases = append(releases, h.Release(module, version))
-	}
-	return releases
 }
 
 // Release returns one version of a module.
 func (h *History) Release(module, version string) Release {
 	r := Release{Module: module, Version: version}
-	r.Tagged, r.Listed = h.tagged[r.Tag()], h.listed[r.Tag()]
-	return r
+	return cmp.Or(h.commits[r.Tag()], r)
 }
 
 // Baseline returns the commit that stands for a release: its tag, else the
@@ -113,7 +95,8 @@ func (h *History) Baseline(r Release) (string, error) {
 // to one that was tagged, and so verified, before HEAD.
 func (h *History) Promised(module string) []Release {
 	var promised []Release
-	for _, r := range slices.Backward(h.Of(module)) {
+	for _, version := range slices.Backward(h.Releases[module]) {
+		r := h.Release(module, version)
 		if r.Tagged == "" && r.Listed == "" {
 			continue
 		}
@@ -129,20 +112,20 @@ func (h *History) Promised(module string) []Release {
 // working tree does not.
 func (h *History) Dropped(module string) []string {
 	var dropped []string
-	for _, tag := range slices.Sorted(maps.Keys(h.listed)) {
-		version, ok := strings.CutPrefix(tag, module+"/")
-		if ok && checkVersion(version) == nil && !slices.Contains(h.Releases[module], version) {
-			dropped = append(dropped, version)
+	for _, r := range h.commits {
+		if r.Module == module && !slices.Contains(h.Releases[module], r.Version) {
+			dropped = append(dropped, r.Version)
 		}
 	}
+	semver.Sort(dropped)
 	return dropped
 }
 
 // Modules lists every module that was ever given a release.
 func (h *History) Modules() []string {
-	modules := slices.Collect(maps.Keys(h.Releases))
-	for tag := range h.listed {
-		modules = append(modules, tag[:strings.LastIndex(tag, "/")])
+	var modules []string
+	for _, r := range h.commits {
+		modules = append(modules, r.Module)
 	}
 	slices.Sort(modules)
 	return slices.Compact(modules)

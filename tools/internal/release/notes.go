@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,13 +34,12 @@ var additions = []topic{
 	{"In MCP tools:", `^[^:]*MCP[^:]*: (.+) (\S+)$`},
 	{"New or revised manifests:", `^wire format: adapter ()(\S+)$`},
 	{"On the wire:", `^wire format: contract\.(\w+) (.+)`},
-	{"Profile fields:", `^profile schema: \S+ ()(\S+)$`},
+	{"Built-in profiles:", `^protocol: profile ()(\S+)$`},
+	{"Profile fields and values:", `^profile schema: \S+ ()(\S+)$`},
 	{"Files and fields in the corpus:", `^fixtures: fixtures/corpus/([^ /]+)/(\S+)`},
 	{"Go packages:", `^Go API: ()([^.]+)$`},
 	{"Go API:", `^Go API: ([^.]+)\.(.+)`},
 }
-
-func (s Step) notesFile() string { return "releases/" + path.Base(s.Module) + "-" + s.Next + ".md" }
 
 func (s Step) notes(changes []string) string {
 	added := "No command, field or Go name is new since " + s.Current + ".\n\n"

@@ -3,7 +3,6 @@ package release
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -62,7 +61,7 @@ func (s Step) EntersV1() bool {
 // least that would do.
 func (w *Workspace) Plan(file *File, needs map[string]Need, behind, chosen map[string]string) ([]Step, error) {
 	var steps []Step
-	planned := map[string]Step{}
+	var blocked []string
 	for _, m := range w.Modules() {
 		step, err := w.step(m, file.Latest(m.Name), needs[m.Name], behind[m.Name])
 		if err != nil {
@@ -73,8 +72,14 @@ func (w *Workspace) Plan(file *File, needs map[string]Need, behind, chosen map[s
 				return nil, fmt.Errorf("%s: %w", m.Name, err)
 			}
 		}
-		step.waitFor(m, planned)
-		planned[m.Name] = step
+		// A release cannot pin a blocked sibling.
+		waits := slices.DeleteFunc(slices.Clone(blocked), func(sibling string) bool { return m.Pins[sibling] == "" })
+		if step.Next != "" && len(waits) > 0 {
+			step.Bump, step.Next, step.Reason = "blocked", "", "waits for "+strings.Join(waits, ", ")
+		}
+		if step.Bump == "blocked" {
+			blocked = append(blocked, m.Name)
+		}
 		steps = append(steps, step)
 	}
 	return steps, nil
@@ -95,16 +100,6 @@ func (w *Workspace) step(m *Module, current string, need Need, behind string) (S
 	return step, err
 }
 
-// waitFor blocks a release that would pin a blocked sibling.
-func (s *Step) waitFor(m *Module, planned map[string]Step) {
-	blocked := slices.DeleteFunc(slices.Sorted(maps.Keys(m.Pins)), func(sibling string) bool {
-		return planned[sibling].Bump != "blocked"
-	})
-	if s.Next != "" && len(blocked) > 0 {
-		s.Bump, s.Next, s.Reason = "blocked", "", "waits for "+strings.Join(blocked, ", ")
-	}
-}
-
 // firstVersion is the version that the source already goes by.
 func (w *Workspace) firstVersion(m *Module) (string, error) {
 	for _, pin := range w.pinsOf(m) {
@@ -122,15 +117,11 @@ func (w *Workspace) firstVersion(m *Module) (string, error) {
 func raise(version, bump string) string {
 	var major, minor, patch int
 	_, _ = fmt.Sscanf(version, "v%d.%d.%d", &major, &minor, &patch) // parseFile checked its form
-	switch bump {
-	case "major":
-		return fmt.Sprintf("v%d.0.0", major+1)
-	case "minor":
-		return fmt.Sprintf("v%d.%d.0", major, minor+1)
-	case "patch":
-		return fmt.Sprintf("v%d.%d.%d", major, minor, patch+1)
-	}
-	return ""
+	return map[string]string{
+		"major": fmt.Sprintf("v%d.0.0", major+1),
+		"minor": fmt.Sprintf("v%d.%d.0", major, minor+1),
+		"patch": fmt.Sprintf("v%d.%d.%d", major, minor, patch+1),
+	}[bump]
 }
 
 func (s *Step) choose(version string) error {
@@ -141,13 +132,10 @@ func (s *Step) choose(version string) error {
 		if least := cmp.Or(s.Next, raise(s.Current, "patch")); semver.Compare(version, least) < 0 {
 			return fmt.Errorf("%s is too low (%s since %s); give %s or later", version, s.Reason, s.Current, least)
 		}
-		switch {
-		case semver.Major(version) != semver.Major(s.Current):
-			s.Bump = "major"
-		case semver.MajorMinor(version) != semver.MajorMinor(s.Current):
-			s.Bump = "minor"
-		default:
-			s.Bump = "patch"
+		for _, bump := range []string{"patch", "minor", "major"} {
+			if semver.Compare(version, raise(s.Current, bump)) >= 0 {
+				s.Bump = bump
+			}
 		}
 	}
 	s.Next, s.Reason = version, "as given"

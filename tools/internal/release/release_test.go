@@ -161,6 +161,7 @@ func TestSumsAreThoseOfTheCommittedModule(t *testing.T) {
 	assert.Equal(t, release.Sums{Text: written}, sums(strings.ReplaceAll(written, "\n", "\r\n")))
 	assert.Equal(t, release.Sums{Text: written, Lacking: true}, sums(""))
 	assert.Equal(t, []string{"x.example/lib v1.0.0 h1:other="}, sums(strings.Replace(written, want, "h1:other=", 1)).Wrong)
+	assert.Equal(t, release.Sums{Text: written}, sums(written+"x.example/lib v1.0.0-rc1 h1:other=\n"), "another version's line is only stale")
 }
 
 func TestNotes(t *testing.T) {
@@ -172,7 +173,7 @@ func TestNotes(t *testing.T) {
 		"commands: app list --shell", "commands: app list --shell posix", "commands: app show --shell posix", "commands: app watch",
 		preview + "hooks.AfterTool[0].hooks[0].command", preview + "hooks.AfterTool[0].hooks[0].type", preview + `hooks "chat.params"`,
 		"ledger: app ledger ledger.Entry receipt.event value tool.called", "retired: app apply",
-		"stored files: app store memory.format=2", "exit codes: app profile (JSON) tools",
+		"stored files: app store memory.format=2", "exit codes: app profile (JSON) tools", "protocol: profile notes",
 		"JSON output: app output command.report steps[].event value tool.called", "bridge fields: app bridge bridge.output marks",
 	}})
 	require.NoError(t, err)
@@ -182,6 +183,7 @@ func TestNotes(t *testing.T) {
 		"## What you must do", "- `app apply`", "- `one`: `AfterTool`, `chat.params`",
 		"- `app profile`: `tools`", "- `tool.called`", "- `memory`: `2`", "- `lib`: `v0.2.1`",
 		"## Added", "- `--shell`: `posix`", "- `app list`: `--shell`", "- `app`: `watch`", "- `event`: `tool.called`", "- `app profile`: `tools`",
+		"- `notes`",
 	}, items)
 }
 

@@ -43,7 +43,8 @@ func (w *Workspace) Sums(ctx context.Context, h *History, m *Module) (Sums, erro
 		}
 		sums.Lacking = sums.Lacking || !slices.Contains(lines, want[0]) || !slices.Contains(lines, want[1])
 		lines = slices.DeleteFunc(lines, func(line string) bool {
-			if strings.HasPrefix(line, sibling.Path+" "+pin) && !slices.Contains(want, line) {
+			pinned := strings.HasPrefix(strings.Replace(line, "/go.mod ", " ", 1), sibling.Path+" "+pin+" ")
+			if pinned && !slices.Contains(want, line) {
 				sums.Wrong = append(sums.Wrong, strings.TrimSpace(line))
 			}
 			return strings.HasPrefix(line, sibling.Path+" ")
@@ -58,8 +59,8 @@ func (w *Workspace) Sums(ctx context.Context, h *History, m *Module) (Sums, erro
 // sumLines hashes a release as go would from its tag. One that is not committed
 // yet is the working tree, without the files that git ignores.
 func (h *History) sumLines(ctx context.Context, path string, r Release) ([]string, error) {
-	if lines := h.sums[r.Tag()]; lines != nil {
-		return lines, nil
+	if lines, ok := h.sums.Load(r.Tag()); ok {
+		return lines.([]string), nil
 	}
 	tree, err := h.Baseline(r)
 	if tree == "" && err == nil {
@@ -84,6 +85,7 @@ func (h *History) sumLines(ctx context.Context, path string, r Release) ([]strin
 	if err := errors.Join(exportErr, checkErr, wholeErr, modErr); err != nil {
 		return nil, err
 	}
-	h.sums[r.Tag()] = []string{fmt.Sprintln(path, r.Version, whole), fmt.Sprintln(path, r.Version+"/go.mod", mod)}
-	return h.sums[r.Tag()], nil
+	lines := []string{fmt.Sprintln(path, r.Version, whole), fmt.Sprintln(path, r.Version+"/go.mod", mod)}
+	h.sums.Store(r.Tag(), lines)
+	return lines, nil
 }

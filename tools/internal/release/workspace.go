@@ -28,6 +28,8 @@ type Module struct {
 	Path string
 	// Pins maps each sibling that it requires, by name, to the version.
 	Pins map[string]string
+	// Replaces is set if its go.mod has a replace line.
+	Replaces bool
 
 	file *modfile.File
 }
@@ -54,7 +56,7 @@ func ReadWorkspace(root string) (*Workspace, error) {
 		if m.file.Module == nil {
 			return nil, fmt.Errorf("%s/go.mod has no module line", m.Name)
 		}
-		m.Path = m.file.Module.Mod.Path
+		m.Path, m.Replaces = m.file.Module.Mod.Path, len(m.file.Replace) > 0
 		names[m.Path] = m.Name
 		w.modules = append(w.modules, m)
 	}
@@ -99,10 +101,6 @@ func (w *Workspace) Module(name string) *Module {
 	}
 	return nil
 }
-
-// Replaces reports whether the module's go.mod has a replace line, which go
-// install refuses.
-func (m *Module) Replaces() bool { return len(m.file.Replace) > 0 }
 
 func (w *Workspace) path(name string) string {
 	return filepath.Join(w.root, filepath.FromSlash(name))

@@ -51,11 +51,11 @@ func bump(t *testing.T, clone *repotest.Repo) {
 	all := slices.AppendSeq(history.Modules(), maps.Values(programs))
 	slices.Sort(all)
 	for _, module := range slices.Compact(all) {
-		releases := history.Of(module)
+		listed := history.Release(module, history.Latest(module)).Listed
 		switch {
 		case slices.Contains(stable, module) && beforeV1(history.Latest(module)):
 			modules = append(modules, module+"@v1.0.0")
-		case len(releases) == 0 || clone.Git("diff", "--name-only", releases[len(releases)-1].Listed, "HEAD", "--", module) != "":
+		case listed == "" || clone.Git("diff", "--name-only", listed, "HEAD", "--", module) != "":
 			modules = append(modules, module)
 		}
 	}

@@ -19,7 +19,8 @@ import (
 func checkTags(t *testing.T, origin released) {
 	// A module may pin an earlier release of its sibling, so all are tagged.
 	for _, module := range origin.Modules() {
-		for _, r := range origin.Of(module) {
+		for _, version := range origin.Releases[module] {
+			r := origin.Release(module, version)
 			origin.Git("tag", r.Tag(), r.Listed)
 		}
 	}
@@ -59,7 +60,7 @@ func checkTags(t *testing.T, origin released) {
 		delete(clients, "lifeloop")
 		build := []string{"build", "-o", old}
 		for program, module := range clients {
-			get = append(get, mainPackage(program)+"@"+origin.Of(module)[0].Version)
+			get = append(get, mainPackage(program)+"@"+origin.Releases[module][0])
 			build = append(build, mainPackage(program))
 		}
 		run(t, user.Root, env, "go", get...)
@@ -68,7 +69,7 @@ func checkTags(t *testing.T, origin released) {
 		for program, module := range clients {
 			info, err := buildinfo.ReadFile(filepath.Join(old, program))
 			require.NoError(t, err)
-			assert.Equal(t, origin.Of(module)[0].Version, info.Main.Version, program)
+			assert.Equal(t, origin.Releases[module][0], info.Main.Version, program)
 			linked := map[string]string{}
 			for _, library := range info.Deps {
 				linked[library.Path] = library.Version

@@ -7,11 +7,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // StateDirVariable names Lifeloop's state folder in the environment.
@@ -101,6 +103,31 @@ func (s *Space) Run(ctx context.Context, stdin, program string, args ...string) 
 	cmd := s.Command(ctx, program, args...)
 	cmd.Stdin = strings.NewReader(stdin)
 	return Output(cmd)
+}
+
+const hangLimit = 2 * time.Minute
+
+// A Result is what a program printed, and its exit code.
+type Result struct {
+	Stdout, Stderr string
+	Code           int
+}
+
+// Try runs a program that may fail. The error is for one that did not start or
+// did not end.
+func (s *Space) Try(ctx context.Context, stdin io.Reader, program string, args ...string) (Result, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, hangLimit, fmt.Errorf("it was still running after %s", hangLimit))
+	defer cancel()
+	var stdout, stderr strings.Builder
+	cmd := s.Command(ctx, program, args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdin, &stdout, &stderr, 10*time.Second
+	err := cmd.Run()
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	} else if _, exited := errors.AsType[*exec.ExitError](err); exited {
+		err = nil
+	}
+	return Result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}, err
 }
 
 // Output runs cmd and returns its stdout, whole. An error carries its stderr.

@@ -8,19 +8,12 @@ import (
 	"strings"
 )
 
-// A Mutant is a document with one edit, made to find where a validator draws
-// its lines.
-type Mutant struct {
-	Path string
-	// Edit completes "with the field ...".
-	Edit string
-	Data []byte
-}
-
-// Mutants edits each field of a decoded document in each way that the shapes
-// suggest, and adds each field that they have and it lacks.
-func Mutants(document any, shapes ...Shape) []Mutant {
-	m := mutator{root: document, shape: Shape{}, seen: map[string]bool{}}
+// Mutate edits each field of a decoded document in each way that the shapes
+// suggest, and adds each field that they have and it lacks, to find where a
+// validator draws its lines. It visits the document once with each edit, whose
+// name completes "with the field ...".
+func Mutate(document any, shapes []Shape, visit func(path, edit string, data []byte)) {
+	m := mutator{root: document, shape: Shape{}, seen: map[string]bool{}, visit: visit}
 	for _, s := range shapes {
 		for path, field := range s {
 			field.Values = slices.Concat(m.shape[path].Values, field.Values)
@@ -29,14 +22,13 @@ func Mutants(document any, shapes ...Shape) []Mutant {
 		}
 	}
 	m.walk("", document, func(value any) { m.root = value })
-	return m.mutants
 }
 
 type mutator struct {
-	root    any
-	shape   Shape
-	seen    map[string]bool
-	mutants []Mutant
+	root  any
+	shape Shape
+	seen  map[string]bool
+	visit func(path, edit string, data []byte)
 }
 
 // keep records the document as it now stands.
@@ -44,7 +36,7 @@ func (m *mutator) keep(path, edit string) {
 	if key := path + " " + edit; !m.seen[key] {
 		m.seen[key] = true
 		data, _ := json.Marshal(m.root) // it was decoded from JSON
-		m.mutants = append(m.mutants, Mutant{path, edit, data})
+		m.visit(path, edit, data)
 	}
 }
 
@@ -79,35 +71,32 @@ func (m *mutator) entries(path string, entries map[string]any) {
 	}
 	for _, key := range m.shape[path].Keys {
 		if _, present := entries[key]; !present {
-			entries[key] = m.sample(path + "{}")
-			m.keep(path, "given the key "+key)
-			delete(entries, key)
+			m.add(entries, key, m.sample(path+"{}"), path, "given the key "+key)
 		}
 	}
 }
 
+// add keeps the document with a member that an object lacks, and takes it out again.
+func (m *mutator) add(object map[string]any, key string, value any, path, edit string) {
+	object[key] = value
+	m.keep(path, edit)
+	delete(object, key)
+}
+
 func (m *mutator) object(path string, object map[string]any) {
-	object["no_such_field"] = "x"
-	m.keep(path+".no_such_field", "added")
-	delete(object, "no_such_field")
+	m.add(object, "no_such_field", "x", path+".no_such_field", "added")
 	for _, name := range m.shape.Children(path) {
 		child := path + "." + name
 		value, present := object[name]
 		if !present {
-			object[name] = m.sample(child)
-			m.keep(child, "added")
-			object[name] = nil
-			m.keep(child, "added as null")
-			object[name] = ""
-			m.keep(child, "added empty")
-			delete(object, name)
+			m.add(object, name, m.sample(child), child, "added")
+			m.add(object, name, nil, child, "added as null")
+			m.add(object, name, "", child, "added empty")
 			continue
 		}
 		delete(object, name)
 		m.keep(child, "left out")
-		object[strings.ToUpper(name)] = value
-		m.keep(child, "in upper case")
-		delete(object, strings.ToUpper(name))
+		m.add(object, strings.ToUpper(name), value, child, "in upper case")
 		m.walk(child, value, func(v any) { object[name] = v })
 	}
 }

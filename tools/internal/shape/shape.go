@@ -6,6 +6,7 @@
 package shape
 
 import (
+	"cmp"
 	"go/constant"
 	"go/types"
 	"maps"
@@ -100,14 +101,11 @@ func (w typeWalker) fields(path string, t *types.Struct) {
 		if tag == "-" || !field.Exported() {
 			continue
 		}
-		if name == "" {
-			name = field.Name()
-		}
 		fieldType := field.Type()
 		if strings.Contains(options, "string") {
 			fieldType = types.Typ[types.String]
 		}
-		w.walk(path+"."+name, fieldType, Field{Optional: strings.Contains(options, "omit")})
+		w.walk(path+"."+cmp.Or(name, field.Name()), fieldType, Field{Optional: strings.Contains(options, "omit")})
 	}
 }
 
@@ -118,18 +116,15 @@ func kindOf(t types.Type) string {
 		return "string"
 	case methods.Lookup(nil, "MarshalJSON") != nil:
 		return "any"
+	case types.Identical(t.Underlying(), types.NewSlice(types.Typ[types.Byte])):
+		return "string"
 	}
 	switch t := t.Underlying().(type) {
 	case *types.Struct:
 		return "object"
 	case *types.Map:
 		return "map"
-	case *types.Slice:
-		if types.Identical(t.Elem(), types.Typ[types.Byte]) {
-			return "string"
-		}
-		return "array"
-	case *types.Array:
+	case *types.Slice, *types.Array:
 		return "array"
 	case *types.Basic:
 		return strings.Replace(t.Name(), "bool", "boolean", 1)

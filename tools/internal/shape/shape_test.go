@@ -48,9 +48,7 @@ func TestOfType(t *testing.T) {
 func TestEachMutantHasOneEdit(t *testing.T) {
 	documents := Parse([]byte(`{"id": 18446744073709551615, "parent": null}`))
 	got := map[string]string{}
-	for _, mutant := range Mutants(documents[0], shapeOfDoc(t)) {
-		got[mutant.Path+" "+mutant.Edit] = string(mutant.Data)
-	}
+	Mutate(documents[0], []Shape{shapeOfDoc(t)}, func(path, edit string, data []byte) { got[path+" "+edit] = string(data) })
 	assert.Equal(t, `{"parent":null}`, got[".id left out"])
 	assert.Equal(t, `{"id":-1,"parent":null}`, got[".id set to -1"])
 	assert.Equal(t, `{"id":18446744073709551615,"mood":"calm","parent":null}`, got[".mood added"])

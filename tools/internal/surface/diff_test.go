@@ -1,8 +1,10 @@
 package surface
 
 import (
+	"slices"
 	"testing"
 
+	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/assert"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/shape"
@@ -28,27 +30,28 @@ func TestOutputMayBecomeAlwaysPresentButNotOptional(t *testing.T) {
 }
 
 func TestNewDemands(t *testing.T) {
-	command := func(rule string, grouped []string, free ...string) describe.Command {
-		var c describe.Command
-		for _, name := range grouped {
-			c.Flags = append(c.Flags, describe.Flag{Name: name, Groups: []describe.Group{{Rule: rule, Flags: grouped}}})
+	command := func(rule func(*cobra.Command, ...string), grouped []string, free ...string) describe.Command {
+		cmd := &cobra.Command{Use: "x"}
+		for _, name := range slices.Concat(grouped, free) {
+			cmd.Flags().Bool(name, false, "")
 		}
-		for _, name := range free {
-			c.Flags = append(c.Flags, describe.Flag{Name: name})
+		if rule != nil {
+			rule(cmd, grouped...)
 		}
-		return c
+		return describe.Tree(cmd)[0]
 	}
+	exclusive, oneOf := (*cobra.Command).MarkFlagsMutuallyExclusive, (*cobra.Command).MarkFlagsOneRequired
 	ab, abc := []string{"a", "b"}, []string{"a", "b", "c"}
 	for name, c := range map[string]struct {
 		was, now describe.Command
 		breaks   bool
 	}{
-		"old flags exclude each other": {command("", nil, ab...), command("mutually_exclusive", ab), true},
-		"a new flag joins the group":   {command("mutually_exclusive", ab), command("mutually_exclusive", abc), false},
-		"one is now required":          {command("", nil, ab...), command("one_required", ab), true},
-		"the choice widens":            {command("one_required", ab), command("one_required", abc), false},
-		"the choice narrows":           {command("one_required", abc), command("one_required", ab, "c"), true},
-		"an old flag needs a new one":  {command("", nil, "a"), command("required_if_others_set", ab), true},
+		"old flags exclude each other": {command(nil, nil, ab...), command(exclusive, ab), true},
+		"a new flag joins the group":   {command(exclusive, ab), command(exclusive, abc), false},
+		"one is now required":          {command(nil, nil, ab...), command(oneOf, ab), true},
+		"the choice widens":            {command(oneOf, ab), command(oneOf, abc), false},
+		"the choice narrows":           {command(oneOf, abc), command(oneOf, ab, "c"), true},
+		"an old flag needs a new one":  {command(nil, nil, "a"), command((*cobra.Command).MarkFlagsRequiredTogether, ab), true},
 	} {
 		assert.Equal(t, c.breaks, len(newDemands(c.was, c.now)) > 0, name)
 	}

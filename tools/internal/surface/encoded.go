@@ -1,6 +1,7 @@
 package surface
 
 import (
+	"cmp"
 	"context"
 	"go/ast"
 	"go/types"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/ast/inspector"
 	"golang.org/x/tools/go/packages"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/shape"
@@ -24,10 +26,10 @@ func embedsBridge(pkg *packages.Package) bool {
 	return slices.ContainsFunc(pkg.EmbedFiles, func(name string) bool { return filepath.Ext(name) == ".js" })
 }
 
-// outputShapes compares the JSON that commands can print, with the fields that
-// no sample run would show.
-func outputShapes(_ context.Context, p Pair) (Diff, error) {
-	return compareEncoded(p, "output", prints), nil
+// jsonTypes returns a surface for the JSON types of the chosen packages. It has
+// the fields that no sample run or recording would show.
+func jsonTypes(name, what string, chosen func(*packages.Package) bool) Surface {
+	return Surface{name, func(_ context.Context, p Pair) (Diff, error) { return compareEncoded(p, what, chosen), nil }}
 }
 
 // An encoded is a type that a package hands to an encoder or a decoder.
@@ -52,10 +54,10 @@ func compareEncoded(p Pair, what string, chosen func(*packages.Package) bool) Di
 		for i, now := range after {
 			d := was.against(name, now)
 			// Another type stands in only if it has every field.
-			if now.name == was.name || len(d.Breaks) == 0 {
-				if bestIndex < 0 || len(d.Breaks) < len(best.Breaks) || len(d.Breaks) == len(best.Breaks) && len(d.Additions) < len(best.Additions) {
-					best, bestIndex = d, i
-				}
+			fits := now.name == was.name || len(d.Breaks) == 0
+			closer := cmp.Or(len(d.Breaks)-len(best.Breaks), len(d.Additions)-len(best.Additions)) < 0
+			if fits && (bestIndex < 0 || closer) {
+				best, bestIndex = d, i
 			}
 		}
 		matched[bestIndex] = true
@@ -83,17 +85,16 @@ func (e encoded) against(name string, now encoded) Diff {
 		}
 		loosened[path] = field
 	}
-	before, after := facts{}, facts{}
-	before.addFields(name, e.shape)
-	after.addFields(name, loosened)
-	return before.diff(after)
+	return fieldFacts(name, e.shape).diff(fieldFacts(name, loosened))
 }
 
-func (f facts) addFields(name string, s shape.Shape) {
-	f.addShape(name, s)
+func fieldFacts(name string, s shape.Shape) facts {
+	seen := facts{}
+	seen.addShape(name, s)
 	for path, field := range s {
-		f.addEach(at(name, path)+" value ", field.Values)
+		seen.addEach(at(name, path)+" value ", field.Values)
 	}
+	return seen
 }
 
 // encodedTypes finds the JSON types that are passed as an any, which is how
@@ -104,11 +105,10 @@ func (s *Side) encodedTypes(chosen func(*packages.Package) bool) []encoded {
 		if !chosen(pkg) {
 			continue
 		}
-		for _, file := range pkg.Syntax {
-			for node := range ast.Preorder(file) {
-				for _, t := range typesPassedAsAny(pkg.TypesInfo, node) {
-					found[t.String()] = encoded{typeName(pkg, t), shape.OfType(t, nil), found[t.String()].written || !decodes(node)}
-				}
+		for call := range inspector.All[*ast.CallExpr](inspector.New(pkg.Syntax)) {
+			decodes := decoderName.MatchString(types.ExprString(call.Fun))
+			for _, t := range typesPassedAsAny(pkg.TypesInfo, call) {
+				found[t.String()] = encoded{typeName(pkg, t), shape.OfType(t, nil), found[t.String()].written || !decodes}
 			}
 		}
 	}
@@ -119,19 +119,10 @@ func (s *Side) encodedTypes(chosen func(*packages.Package) bool) []encoded {
 	return all
 }
 
-// decodes reports whether a node is a call such as json.Unmarshal or DecodeInput.
-func decodes(node ast.Node) bool {
-	call, ok := node.(*ast.CallExpr)
-	return ok && decoderName.MatchString(types.ExprString(call.Fun))
-}
-
+// decoderName matches a function such as json.Unmarshal or DecodeInput.
 var decoderName = regexp.MustCompile(`(?i)(^|\.)(unmarshal|decode)\w*$`)
 
-func typesPassedAsAny(info *types.Info, node ast.Node) []types.Type {
-	call, ok := node.(*ast.CallExpr)
-	if !ok {
-		return nil
-	}
+func typesPassedAsAny(info *types.Info, call *ast.CallExpr) []types.Type {
 	signature, ok := info.TypeOf(call.Fun).(*types.Signature)
 	if !ok || signature.Variadic() {
 		return nil

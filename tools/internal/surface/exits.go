@@ -27,8 +27,8 @@ func exitCodes(ctx context.Context, p Pair) (Diff, error) {
 	oldBox, newBox := p.Old.newProject(ctx), p.New.newProject(ctx)
 	before, after := facts{}, facts{}
 	var printings []printing
-	for _, c := range p.Old.commands {
-		if _, ok := p.New.command(c.Path); !ok {
+	for _, c := range p.Old.Commands {
+		if p.New.command(c.Path) == nil {
 			continue // the commands surface reports it
 		}
 		for _, argv := range commandLines(c) {
@@ -135,16 +135,11 @@ func commandLines(c describe.Command) [][]string {
 		line := strings.Join(argv, " ")
 		repeated := seen[line]
 		seen[line] = true
-		return repeated || endless(c, argv)
-	})
-}
-
-// endless reports whether a command line runs until it is interrupted, and so
-// has no exit code to compare. By convention such a switch is --follow or --watch.
-func endless(c describe.Command, argv []string) bool {
-	return slices.ContainsFunc(c.Flags, func(flag describe.Flag) bool {
-		given := slices.Contains(argv, "--"+flag.Name) || slices.Contains(argv, "-"+flag.Shorthand)
-		return given && (flag.Name == "follow" || flag.Name == "watch")
+		// By convention --follow and --watch run until they are interrupted, and so have no exit code.
+		return repeated || slices.ContainsFunc(c.Flags, func(flag describe.Flag) bool {
+			given := slices.Contains(argv, "--"+flag.Name) || slices.Contains(argv, "-"+flag.Shorthand)
+			return given && (flag.Name == "follow" || flag.Name == "watch")
+		})
 	})
 }
 

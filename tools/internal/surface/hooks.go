@@ -53,12 +53,6 @@ func (b *box) replay(ctx context.Context, r *replay.Session, seen facts) error {
 	return nil
 }
 
-// bridgeFields compares the fields that are read from a bridge and written to
-// it, with those that no recording holds.
-func bridgeFields(_ context.Context, p Pair) (Diff, error) {
-	return compareEncoded(p, "bridge", embedsBridge), nil
-}
-
 var clientText = regexp.MustCompile(`said at [a-z_.]+`)
 
 func (f facts) addHookCall(name string, ran run, heard string) {

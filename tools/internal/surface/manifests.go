@@ -29,8 +29,9 @@ func diffManifests(subject, before, after string) Diff {
 	version, claims := readManifest(after)
 	diff := Diff{Compared: 1}
 	change := Change{Subject: subject, What: fmt.Sprintf("was at version %s, and is now at %s", oldVersion, version)}
+	isPlain := semver.Canonical("v"+version) == "v"+version && semver.Prerelease("v"+version) == ""
 	switch {
-	case isRaise(oldVersion, version):
+	case isPlain && semver.Compare("v"+oldVersion, "v"+version) < 0:
 		diff.Additions = append(diff.Additions, change)
 	case version != oldVersion:
 		change.Remedy = "give an adapter_version of three numbers, above " + oldVersion
@@ -43,12 +44,6 @@ func diffManifests(subject, before, after string) Diff {
 		diff.Breaks = append(diff.Breaks, change)
 	}
 	return diff
-}
-
-func isRaise(from, to string) bool {
-	from, to = "v"+from, "v"+to
-	isPlain := semver.Canonical(to) == to && semver.Prerelease(to) == ""
-	return isPlain && semver.Compare(from, to) < 0
 }
 
 // readManifest returns a manifest's version, and the values at each path but

@@ -50,21 +50,18 @@ func diffPrinted(ctx context.Context, p Pair, printings []printing) (Diff, error
 		before, after = append(before, earlier...), append(after, found...)
 	}
 	all := slices.Concat(before, after)
-	probes := make([]probe, len(all))
-	for i, document := range all {
-		probes[i] = probe{Data: document.data, subject: document.subject}
+	var probes []probe
+	for _, document := range all {
+		probes = append(probes, probe{Data: document.data})
 	}
 	said, err := oldContract.askWitness(ctx, probes)
-	if err != nil {
-		return Diff{}, err
-	}
-	for i := range all {
-		all[i].refused = said.Verdicts[i].Refusal != ""
+	for i, verdict := range said.Verdicts {
+		all[i].refused = verdict.Refusal != ""
 	}
 	for _, subject := range newlyRefused(all[:len(before)], all[len(before):]) {
 		diff.Breaks = append(diff.Breaks, Change{subject, "prints a document that the baseline refuses", printByRequest})
 	}
-	return diff, nil
+	return diff, err
 }
 
 // newlyRefused returns the commands that now print a document that is refused.

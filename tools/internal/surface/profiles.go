@@ -2,8 +2,6 @@ package surface
 
 import (
 	"context"
-	"errors"
-	"go/types"
 	"maps"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/shape"
@@ -19,18 +17,16 @@ var seedProfiles = []struct{ name, text string }{
 
 // profileSchema compares the profile's fields, and which profiles are accepted.
 func profileSchema(ctx context.Context, p Pair) (Diff, error) {
-	oldPkg, newPkg := p.Old.root, p.New.root
-	if oldPkg.Scope().Lookup("Profile") == nil || newPkg.Scope().Lookup("Profile") == nil {
-		return Diff{}, errors.New("there is no type profiles.Profile")
+	diff, err := compareFacts(p, profileFields)
+	if err != nil {
+		return diff, err
 	}
-	diff := profileFields(oldPkg).diff(profileFields(newPkg))
-
 	var probes []probe
 	for _, seed := range seedProfiles {
 		probes = append(probes,
 			probe{"Profile", []byte(seed.text), "profiles.Profile", seed.name},
 			probe{"Profile", []byte("\ufeff// A comment.\r\n" + seed.text), "profiles.Profile", seed.name + " with a BOM and a comment"})
-		probes = append(probes, mutate("Profile", seed.name, []byte(seed.text), oldPkg, newPkg)...)
+		probes = append(probes, mutate("Profile", seed.name, []byte(seed.text), p.Old.root, p.New.root)...)
 	}
 	before, after, err := judgeBoth(ctx, p, probes)
 	if err == nil {
@@ -40,12 +36,13 @@ func profileSchema(ctx context.Context, p Pair) (Diff, error) {
 }
 
 // profileFields leaves optionality out: for input, the verdicts decide that.
-func profileFields(pkg *types.Package) facts {
-	fields := facts{}
-	for path, field := range shape.OfType(pkg.Scope().Lookup("Profile").Type(), nil) {
-		fields[at("profiles.Profile", path)] = field.Kind
+func profileFields(s *Side, seen facts) error {
+	if profile := s.root.Scope().Lookup("Profile"); profile != nil {
+		for path, field := range shape.OfType(profile.Type(), nil) {
+			seen[at("profiles.Profile", path)] = field.Kind
+		}
 	}
-	return fields
+	return nil
 }
 
 // protocol compares both ends of the subprocess protocol, on real processes.

@@ -1,6 +1,7 @@
 package surface
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -20,10 +21,10 @@ const previewCommand = "lifeloop asset preview"
 // renderedHooks compares the entries that a preview installs, for each harness,
 // scope and built-in profile. A harness's trust in an entry rests on its bytes.
 func renderedHooks(ctx context.Context, p Pair) (Diff, error) {
-	preview, _ := p.Old.command(previewCommand)
+	preview := cmp.Or(p.Old.command(previewCommand), &describe.Command{})
 	variants := []string{"--profile " + profileFile + " --bin life$loop --state-dir state"}
 	for _, name := range []string{"scope", "mode"} {
-		for _, choice := range choices(preview, name) {
+		for _, choice := range preview.Flag(name).Choices {
 			variants = append(variants, fmt.Sprintf("--profile %s --%s %s", profileFile, name, choice))
 		}
 	}
@@ -33,7 +34,7 @@ func renderedHooks(ctx context.Context, p Pair) (Diff, error) {
 	}
 	return compareFacts(p, func(s *Side, seen facts) error {
 		box := s.newProject(ctx)
-		for _, host := range choices(preview, "host") {
+		for _, host := range preview.Flag("host").Choices {
 			for _, variant := range variants {
 				line := fmt.Sprintf("%s --host %s %s", previewCommand, host, variant)
 				seen.addAssets(line, box.run(ctx, nil, strings.Fields(line)...))
@@ -41,15 +42,6 @@ func renderedHooks(ctx context.Context, p Pair) (Diff, error) {
 		}
 		return box.err
 	})
-}
-
-func choices(c describe.Command, name string) []string {
-	for _, flag := range c.Flags {
-		if flag.Name == name {
-			return flag.Choices
-		}
-	}
-	return nil
 }
 
 func (f facts) addAssets(line string, ran run) {

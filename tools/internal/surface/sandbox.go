@@ -39,7 +39,7 @@ type box struct {
 }
 
 func (s *Side) newBox(ctx context.Context) *box {
-	space, err := scratch.New(ctx, s.tree.Scratch, s.dir)
+	space, err := scratch.New(ctx, s.tree.Scratch, s.Dir)
 	return &box{cmp.Or(space, &scratch.Space{}), s, err}
 }
 
@@ -67,15 +67,13 @@ type run struct {
 
 // run starts one of the side's programs in the project.
 func (b *box) run(ctx context.Context, input []byte, argv ...string) run {
-	// A file's offset shows afterwards whether the program read it.
-	var stdin *os.File
-	if b.err == nil {
-		b.err = os.WriteFile(b.Path("stdin"), input, 0o600)
-	}
-	if b.err == nil {
-		stdin, b.err = os.Open(b.Path("stdin"))
-	}
 	if b.err != nil {
+		return run{}
+	}
+	// A file's offset shows afterwards whether the program read it.
+	writeErr := os.WriteFile(b.Path("stdin"), input, 0o600)
+	stdin, err := os.Open(b.Path("stdin"))
+	if b.err = cmp.Or(writeErr, err); b.err != nil {
 		return run{}
 	}
 	defer stdin.Close()
@@ -85,6 +83,6 @@ func (b *box) run(ctx context.Context, input []byte, argv ...string) run {
 	if err := cmp.Or(err, seekErr); err != nil {
 		b.err = fmt.Errorf("%s: %w", strings.Join(argv, " "), err)
 	}
-	ran.Stdout = strings.NewReplacer(b.Root, scratch.Placeholder, b.side.dir, scratch.Placeholder+"/bin").Replace(ran.Stdout)
+	ran.Stdout = strings.NewReplacer(b.Root, scratch.Placeholder, b.side.Dir, scratch.Placeholder+"/bin").Replace(ran.Stdout)
 	return run{ran, offset > 0}
 }

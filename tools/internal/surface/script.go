@@ -45,7 +45,7 @@ func runScript(ctx context.Context, p Pair, name string) ([]step, error) {
 	if err != nil {
 		return nil, err
 	}
-	space.Env = append(space.Env, "old="+p.Old.dir, "new="+p.New.dir)
+	space.Env = append(space.Env, "old="+p.Old.Dir, "new="+p.New.Dir)
 	ran, err := space.Try(ctx, nil, "sh", "-c", string(harness)+string(script))
 	if err != nil || ran.Code != 0 {
 		return nil, cmp.Or(err, fmt.Errorf("%s.sh failed in the baseline: %s", name, ran.Stderr))

@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/ast/inspector"
 	"golang.org/x/tools/go/packages"
 
 	"github.com/lifeloop-dev/lifeloop/tools/internal/source"
@@ -35,9 +36,9 @@ type Side struct {
 	// public holds the importable packages by folder, and root is the one at the top.
 	public map[string]*types.Package
 	root   *types.Package
-	// dir holds the programs, and commands the cobra tree of each.
-	dir      string
-	commands []describe.Command
+	// Dir holds the programs, and Commands the cobra tree of each.
+	Dir      string
+	Commands []describe.Command
 }
 
 // Load builds a module's programs, or only those named.
@@ -48,7 +49,7 @@ func Load(ctx context.Context, t *source.Tree, module string, only ...string) (*
 		if s.packages, err = t.Packages(ctx, module); err != nil {
 			return nil, err
 		}
-		if s.dir, err = os.MkdirTemp(t.Scratch, "bin"); err != nil {
+		if s.Dir, err = os.MkdirTemp(t.Scratch, "bin"); err != nil {
 			return nil, err
 		}
 		for _, pkg := range s.packages {
@@ -63,28 +64,19 @@ func Load(ctx context.Context, t *source.Tree, module string, only ...string) (*
 	})
 }
 
-// Programs is [Load] for a caller that wants the programs' folder and commands.
-func Programs(ctx context.Context, t *source.Tree, module string, only ...string) (dir string, commands []describe.Command, err error) {
-	s, err := Load(ctx, t, module, only...)
-	if err != nil {
-		return "", nil, err
-	}
-	return s.dir, s.commands, nil
-}
-
 func (s *Side) program(name string) string {
 	if runtime.GOOS == "windows" {
 		name += ".exe"
 	}
-	return filepath.Join(s.dir, name)
+	return filepath.Join(s.Dir, name)
 }
 
-func (s *Side) command(path string) (describe.Command, bool) {
-	i := slices.IndexFunc(s.commands, func(c describe.Command) bool { return c.Path == path })
-	if i < 0 {
-		return describe.Command{}, false
+// command returns the command at a path, or nil.
+func (s *Side) command(path string) *describe.Command {
+	if i := slices.IndexFunc(s.Commands, func(c describe.Command) bool { return c.Path == path }); i >= 0 {
+		return &s.Commands[i]
 	}
-	return s.commands[i], true
+	return nil
 }
 
 // addProgram builds a main package, and has it describe its commands.
@@ -105,7 +97,7 @@ func (s *Side) addProgram(ctx context.Context, pkg *packages.Package) error {
 	}
 	for _, c := range commands {
 		c.Path = name + strings.TrimPrefix(c.Path, commands[0].Path)
-		s.commands = append(s.commands, c)
+		s.Commands = append(s.Commands, c)
 	}
 	return nil
 }
@@ -118,7 +110,13 @@ func describeOverlay(loaded []*packages.Package) (map[string][]byte, error) {
 	overlay := map[string][]byte{filepath.Join(module.Dir, folder, "describe.go"): describeSource}
 	for _, pkg := range loaded {
 		for _, file := range pkg.Syntax {
-			roots := executedRoots(pkg.TypesInfo, file)
+			var roots []ast.Expr
+			for selector := range inspector.All[*ast.SelectorExpr](inspector.New([]*ast.File{file})) {
+				method, ok := pkg.TypesInfo.Uses[selector.Sel].(*types.Func)
+				if ok && strings.HasPrefix(method.FullName(), "(*"+cobraPath+".Command).Execute") {
+					roots = append(roots, selector.X)
+				}
+			}
 			if len(roots) == 0 {
 				continue
 			}
@@ -136,17 +134,4 @@ func describeOverlay(loaded []*packages.Package) (map[string][]byte, error) {
 		}
 	}
 	return overlay, nil
-}
-
-func executedRoots(info *types.Info, file *ast.File) []ast.Expr {
-	var roots []ast.Expr
-	for node := range ast.Preorder(file) {
-		if selector, ok := node.(*ast.SelectorExpr); ok {
-			method, ok := info.Uses[selector.Sel].(*types.Func)
-			if ok && strings.HasPrefix(method.FullName(), "(*"+cobraPath+".Command).Execute") {
-				roots = append(roots, selector.X)
-			}
-		}
-	}
-	return roots
 }

@@ -24,7 +24,9 @@ func storedFiles(ctx context.Context, p Pair) (Diff, error) {
 	diff, err := upgrade(ctx, p, p.New.module+" store")
 	before, after := p.Old.formats(), p.New.formats()
 	fields := compareEncoded(p, "store", func(pkg *packages.Package) bool {
-		return before[pkg.Name] != "" && before[pkg.Name] == after[pkg.Name]
+		// A store whose package is renamed, or has lost its format, is still compared.
+		was, now := before[pkg.Name], after[pkg.Name]
+		return pkg.Types.Scope().Lookup("formatVersion") != nil && (was == now || was == "" || now == "")
 	})
 	fields.Additions = nil // they are no user's concern
 	diff.add(fields)

@@ -27,11 +27,11 @@ func Of(module string) []Surface {
 	case "fixtures":
 		return append(surfaces, Surface{"fixtures", fixtureShapes})
 	}
-	surfaces = append(surfaces, Surface{"commands", commands}, Surface{"exit codes", exitCodes}, Surface{"JSON output", outputShapes})
+	surfaces = append(surfaces, Surface{"commands", commands}, Surface{"exit codes", exitCodes}, jsonTypes("JSON output", "output", prints))
 	switch module {
 	case "cli":
 		return append(surfaces, Surface{"rendered hooks", renderedHooks}, Surface{"hook calls", hookCalls},
-			Surface{"bridge fields", bridgeFields}, Surface{"ledger", ledger})
+			jsonTypes("bridge fields", "bridge", embedsBridge), Surface{"ledger", ledger})
 	case "clients/sprint":
 		surfaces = append(surfaces, Surface{"MCP tools", mcpTools})
 	}

@@ -72,10 +72,9 @@ func mutate(kind, origin string, data []byte, packages ...*types.Package) []prob
 	}
 	var probes []probe
 	for _, document := range shape.Parse(data) {
-		for _, mutant := range shape.Mutants(document, shapes...) {
-			subject := at(packages[0].Name()+"."+kind, mutant.Path)
-			probes = append(probes, probe{kind, mutant.Data, subject, origin + " with this " + mutant.Edit})
-		}
+		shape.Mutate(document, shapes, func(path, edit string, data []byte) {
+			probes = append(probes, probe{kind, data, at(packages[0].Name()+"."+kind, path), origin + " with this " + edit})
+		})
 	}
 	return probes
 }

@@ -2,8 +2,10 @@
 package tombstone
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,6 +20,8 @@ import (
 
 // Folder holds one Markdown file for each tombstone, and a README.
 const Folder = "docs/tombstones"
+
+const guide = Folder + "/README.md"
 
 var sections = []string{"Readers and writers", "Migration", "Rollback", "Approval", "Removal criterion"}
 
@@ -36,29 +40,20 @@ type Tombstone struct {
 }
 
 // Read returns a tree's tombstones, and a finding for each file that is not one.
-func Read(root string) ([]Tombstone, []check.Finding, error) {
-	entries, err := os.ReadDir(filepath.Join(root, Folder))
-	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		return nil, nil, err
-	}
+func Read(root string) ([]Tombstone, []check.Finding) {
+	names, _ := fs.Glob(os.DirFS(root), Folder+"/*.md") // the pattern is valid
 	var tombstones []Tombstone
 	var findings []check.Finding
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) != ".md" || entry.Name() == "README.md" {
-			continue
-		}
-		t := Tombstone{File: Folder + "/" + entry.Name()}
-		text, err := os.ReadFile(filepath.Join(root, t.File))
-		if err != nil {
-			return nil, nil, err
-		}
-		if err := t.parse(string(text)); err != nil {
-			findings = append(findings, check.Finding{Subject: t.File, Problem: err.Error(), Remedy: "write it as " + Folder + "/README.md describes"})
+	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == guide }) {
+		t := Tombstone{File: name}
+		text, err := os.ReadFile(filepath.Join(root, name))
+		if err := cmp.Or(err, t.parse(string(text))); err != nil {
+			findings = append(findings, check.Finding{Subject: t.File, Problem: err.Error(), Remedy: "write it as " + guide + " describes"})
 			continue
 		}
 		tombstones = append(tombstones, t)
 	}
-	return tombstones, findings, nil
+	return tombstones, findings
 }
 
 func (t *Tombstone) parse(text string) error {

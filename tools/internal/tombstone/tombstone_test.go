@@ -12,8 +12,7 @@ import (
 const root = "../../.."
 
 func TestTheProjectsTombstonesAreWhole(t *testing.T) {
-	all, findings, err := Read(root)
-	require.NoError(t, err)
+	all, findings := Read(root)
 	assert.Empty(t, findings)
 	assert.NotEmpty(t, all)
 }

@@ -12,14 +12,6 @@ const (
 	Reopened   check.Status = "REOPENED"
 )
 
-// LastAccepted returns the first accepted verdict of those given, or nil.
-func LastAccepted(verdicts []*Verdict) *Verdict {
-	if i := slices.IndexFunc(verdicts, (*Verdict).Accepted); i >= 0 {
-		return verdicts[i]
-	}
-	return nil
-}
-
 // Revalidate judges a new run of the gates against an accepted verdict. It adds
 // a result for each check that was green then and did not run now.
 func (v *Verdict) Revalidate(now []check.Result) (check.Status, []check.Result) {

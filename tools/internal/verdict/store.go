@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,10 +18,7 @@ const Folder = "verdicts"
 // Save writes the verdict as a new, read-only file. None is ever rewritten.
 func (v *Verdict) Save(r *repo.Repo) error {
 	data, err := json.MarshalIndent(v, "", "  ")
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(r.Path(Folder), 0o777); err != nil {
+	if err := errors.Join(err, os.MkdirAll(r.Path(Folder), 0o777)); err != nil {
 		return err
 	}
 	last := 0
@@ -40,12 +38,9 @@ func (v *Verdict) Save(r *repo.Repo) error {
 func ReadAll(r *repo.Repo) ([]*Verdict, error) {
 	var verdicts []*Verdict
 	for _, name := range slices.Backward(savedFiles(r)) {
-		data, err := os.ReadFile(r.Path(name))
-		if err != nil {
-			return nil, err
-		}
 		v := &Verdict{File: name}
-		err = json.Unmarshal(data, v)
+		data, err := os.ReadFile(r.Path(name))
+		err = cmp.Or(err, json.Unmarshal(data, v))
 		if err == nil && v.SchemaVersion != schemaVersion {
 			err = fmt.Errorf("schema_version is %q, and this gate reads %q", v.SchemaVersion, schemaVersion)
 		}
@@ -55,6 +50,15 @@ func ReadAll(r *repo.Repo) ([]*Verdict, error) {
 		verdicts = append(verdicts, v)
 	}
 	return verdicts, nil
+}
+
+// LastAccepted returns the newest accepted verdict.
+func LastAccepted(r *repo.Repo) (*Verdict, error) {
+	verdicts, err := ReadAll(r)
+	if i := slices.IndexFunc(verdicts, (*Verdict).Accepted); i >= 0 {
+		return verdicts[i], nil
+	}
+	return nil, cmp.Or(err, errors.New("no accepted verdict is saved; run gate verdict"))
 }
 
 func savedFiles(r *repo.Repo) []string {

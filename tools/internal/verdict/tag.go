@@ -20,7 +20,8 @@ func Tag(ctx context.Context, r *repo.Repo, h *release.History) (made map[string
 	}
 	made, left = map[string]string{}, map[string]error{}
 	for _, module := range h.Modules() {
-		for _, rel := range h.Of(module) {
+		for _, version := range h.Releases[module] {
+			rel := h.Release(module, version)
 			commit, err := h.Baseline(rel)
 			// The module and the licence are what its checksum covers.
 			i := slices.IndexFunc(accepted, func(c string) bool {

@@ -3,8 +3,8 @@
 package verdict
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"os/exec"
 	"time"
 
@@ -39,35 +39,26 @@ type Binding struct {
 	Tools map[string]string `json:"tools"`
 }
 
-// Bind returns the binding that a verdict would have now.
-func Bind(ctx context.Context, r *repo.Repo) (Binding, error) {
-	var b Binding
-	var err error
-	if b.Commit, err = r.Resolve(ctx, "HEAD"); err != nil {
-		return b, err
-	}
-	var digestErr, dirtyErr error
-	b.Tree, digestErr = r.Digest(ctx, b.Commit, Folder)
-	b.Dirty, dirtyErr = r.Changed(ctx, b.Commit, ":(exclude)"+Folder)
+// bind returns the binding that a verdict would have now.
+func bind(ctx context.Context, r *repo.Repo) (Binding, error) {
+	commit, commitErr := r.Resolve(ctx, "HEAD")
+	tree, digestErr := r.Digest(ctx, commit, Folder)
+	dirty, dirtyErr := r.Changed(ctx, commit, ":(exclude)"+Folder)
 	cmd := exec.CommandContext(ctx, "go", "env", "GOVERSION")
 	cmd.Dir = r.Root
 	toolchain, err := repo.Output(cmd)
-	b.Tools = map[string]string{"go": toolchain}
-	return b, errors.Join(digestErr, dirtyErr, err)
+	return Binding{Tree: tree, Commit: commit, Dirty: dirty, Tools: map[string]string{"go": toolchain}}, cmp.Or(commitErr, digestErr, dirtyErr, err)
 }
 
 // Reach runs the gates, and binds their results to the tree.
 func Reach(ctx context.Context, r *repo.Repo, gates func() ([]check.Result, error)) (*Verdict, error) {
-	before, err := Bind(ctx, r)
+	before, err := bind(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	results, err := gates()
-	if err != nil {
-		return nil, err
-	}
-	after, err := Bind(ctx, r)
-	if err != nil {
+	results, gatesErr := gates()
+	after, err := bind(ctx, r)
+	if err := cmp.Or(gatesErr, err); err != nil {
 		return nil, err
 	}
 	before.Dirty = before.Dirty || after.Dirty || before.Tree != after.Tree

@@ -19,34 +19,34 @@ const Variable = "LIFELOOP_GATE_DESCRIBE"
 // A Command is one node of the tree.
 type Command struct {
 	// Path is the program's name and the subcommands.
-	Path       string
-	Aliases    []string
-	Use, Short string
-	Hidden     bool
-	Example    string
+	Path    string
+	Aliases []string
+	Hidden  bool
+	Example string
 	// Arities are the small numbers of arguments that it takes.
 	Arities []int
 	// Choices are the first arguments that it completes.
 	Choices []string
 	Flags   []Flag
+	// Refused are the small sets of flags that the rules for its groups refuse.
+	Refused [][]string
 }
 
 // A Flag is one of a command's flags, its own or inherited.
 type Flag struct {
 	Name, Shorthand, Type, Default string
-	Usage                          string
 	Hidden                         bool
 	Required                       bool
-	// Groups are cobra's rules for this flag together with others.
-	Groups []Group
 	// Choices are the values that it completes.
 	Choices []string
 }
 
-// A Group is a rule, such as mutually_exclusive, and the flags under it.
-type Group struct {
-	Rule  string
-	Flags []string
+// Flag returns the flag with a name, or one that has none.
+func (c Command) Flag(name string) Flag {
+	if i := slices.IndexFunc(c.Flags, func(f Flag) bool { return f.Name == name }); i >= 0 {
+		return c.Flags[i]
+	}
+	return Flag{}
 }
 
 // Root stands between a program and its root command.
@@ -56,15 +56,16 @@ func Root(root *cobra.Command) *cobra.Command {
 	}
 	root.InitDefaultCompletionCmd()
 	root.InitDefaultVersionFlag()
-	if json.NewEncoder(os.Stdout).Encode(tree(root)) != nil {
+	if json.NewEncoder(os.Stdout).Encode(Tree(root)) != nil {
 		os.Exit(1)
 	}
 	os.Exit(0)
 	return nil
 }
 
-func tree(cmd *cobra.Command) []Command {
-	c := Command{Path: cmd.CommandPath(), Aliases: cmd.Aliases, Use: cmd.Use, Short: cmd.Short, Hidden: cmd.Hidden, Example: cmd.Example, Choices: bare(cmd.ValidArgs)}
+// Tree describes a command, and all below it.
+func Tree(cmd *cobra.Command) []Command {
+	c := Command{Path: cmd.CommandPath(), Aliases: cmd.Aliases, Hidden: cmd.Hidden, Example: cmd.Example, Choices: bare(cmd.ValidArgs)}
 	arg := append(slices.Clip(c.Choices), "x")[0]
 	for n := range 4 {
 		// A command that does not check its arguments has promised nothing of them.
@@ -75,21 +76,32 @@ func tree(cmd *cobra.Command) []Command {
 	add := func(flag *pflag.Flag) { c.Flags = append(c.Flags, describeFlag(cmd, flag)) }
 	cmd.LocalFlags().VisitAll(add)
 	cmd.InheritedFlags().VisitAll(add)
+	c.Refused = refused(cmd, nil, c.Flags)
 	commands := []Command{c}
 	for _, child := range cmd.Commands() {
-		commands = append(commands, tree(child)...)
+		commands = append(commands, Tree(child)...)
 	}
 	return commands
 }
 
-func describeFlag(cmd *cobra.Command, flag *pflag.Flag) Flag {
-	f := Flag{Name: flag.Name, Shorthand: flag.Shorthand, Type: flag.Value.Type(), Default: flag.DefValue, Usage: flag.Usage, Hidden: flag.Hidden}
-	f.Required = flag.Annotations[cobra.BashCompOneRequiredFlag] != nil
-	for _, rule := range []string{"required_if_others_set", "one_required", "mutually_exclusive"} {
-		for _, flags := range flag.Annotations["cobra_annotation_"+rule] {
-			f.Groups = append(f.Groups, Group{rule, strings.Fields(flags)})
-		}
+// refused has cobra judge the given flags, alone and with more of the rest.
+func refused(cmd *cobra.Command, given []string, rest []Flag) (sets [][]string) {
+	if cmd.ValidateFlagGroups() != nil {
+		sets = append(sets, slices.Sorted(slices.Values(given)))
 	}
+	// Three flags meet one rule, and break another.
+	for i := 0; i < len(rest) && len(given) < 3; i++ {
+		flag := cmd.Flag(rest[i].Name)
+		flag.Changed = true
+		sets = append(sets, refused(cmd, append(given, flag.Name), rest[i+1:])...)
+		flag.Changed = false
+	}
+	return sets
+}
+
+func describeFlag(cmd *cobra.Command, flag *pflag.Flag) Flag {
+	f := Flag{Name: flag.Name, Shorthand: flag.Shorthand, Type: flag.Value.Type(), Default: flag.DefValue, Hidden: flag.Hidden}
+	f.Required = flag.Annotations[cobra.BashCompOneRequiredFlag] != nil
 	if complete, ok := cmd.GetFlagCompletionFunc(flag.Name); ok {
 		if choices, directive := complete(cmd, nil, ""); directive&cobra.ShellCompDirectiveNoFileComp != 0 {
 			f.Choices = bare(choices)

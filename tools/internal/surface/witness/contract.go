@@ -79,10 +79,6 @@ func metadata(facts map[string]string) error {
 	response := contract.NewResponse()
 	err := response.SetDirective(contract.Directive{Action: contract.ActionBlock, Reason: "why"})
 	facts["contract.CallbackResponse.SetDirective"] = fmt.Sprintf("%s (error %t)", response.Metadata, err != nil)
-	response.Metadata = []byte(`{"directive":{"action":"continue","reason":"why"}}`)
-	directive, _ := response.Directive()
-	facts["contract.CallbackResponse.Directive"] = fmt.Sprintf("found %t", directive != nil)
-	facts["contract.Digest"] = contract.Digest("body")
 	return nil
 }
 

@@ -9,6 +9,7 @@ package main
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -32,9 +33,7 @@ func main() {
 		Kind string
 		Data []byte
 	}
-	if err := json.NewDecoder(os.Stdin).Decode(&probes); err != nil {
-		log.Fatal(err)
-	}
+	err := json.NewDecoder(os.Stdin).Decode(&probes)
 	report := struct {
 		Facts    map[string]string
 		Verdicts []verdict
@@ -44,12 +43,10 @@ func main() {
 	}
 	if len(probes) == 0 {
 		for _, observe := range observers {
-			if err := observe(report.Facts); err != nil {
-				log.Fatal(err)
-			}
+			err = errors.Join(err, observe(report.Facts))
 		}
 	}
-	if err := json.NewEncoder(os.Stdout).Encode(report); err != nil {
+	if err := errors.Join(err, json.NewEncoder(os.Stdout).Encode(report)); err != nil {
 		log.Fatal(err)
 	}
 }

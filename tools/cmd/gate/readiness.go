@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"log"
 
 	"github.com/spf13/cobra"
@@ -30,4 +31,20 @@ func (a *app) ready(ctx context.Context, gates ...string) ([]check.Result, error
 	log.Print("building the programs for the v1 gates")
 	results, err := readiness.Run(ctx, a.repo, gates...)
 	return check.Direct(results, "gate v1"), err
+}
+
+func newDocsCommand(app *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "docs",
+		Short:   "Rewrite " + readiness.ReferenceFile + " from the programs",
+		Example: "  gate docs",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := readiness.WriteReference(cmd.Context(), app.repo); err != nil {
+				return err
+			}
+			written := map[string][]string{"edited": {readiness.ReferenceFile}}
+			return app.print(written, check.Green, func() { fmt.Println("Wrote", readiness.ReferenceFile) })
+		},
+	}
 }
