@@ -31,7 +31,6 @@ func Redact(text string) string {
 }
 
 func redact(text string) string {
-	// A scanner, because compiling patterns would cost more than a whole call.
 	var out strings.Builder
 	var line command
 	copied := 0

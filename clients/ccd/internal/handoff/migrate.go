@@ -18,9 +18,14 @@ func (old *handoffV1) migrate() {
 	}
 	task := old.begin()
 	task.Goal, task.Set, task.Branch = old.Goal, old.goalWasSet(), old.Branch
-	old.remark(func(int) int { return task.ID })
+	for i := range old.Notes {
+		old.Notes[i].Task = task.ID
+	}
+	for i := range old.Turns {
+		old.Turns[i].Task = task.ID
+	}
 	for i, session := range old.Sessions {
-		old.Sessions[i].Engaged = session.FirstPrompt != ""
+		old.Sessions[i].Task, old.Sessions[i].Engaged = task.ID, session.FirstPrompt != ""
 	}
 }
 

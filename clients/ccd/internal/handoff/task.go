@@ -80,21 +80,6 @@ func (h *Handoff) begin() *Task {
 	return &h.Tasks[len(h.Tasks)-1]
 }
 
-// remark changes the task that each record is marked with.
-func (h *Handoff) remark(change func(id int) int) {
-	for _, notes := range [][]Note{h.Notes, h.Summaries} {
-		for i := range notes {
-			notes[i].Task = change(notes[i].Task)
-		}
-	}
-	for i := range h.Turns {
-		h.Turns[i].Task = change(h.Turns[i].Task)
-	}
-	for i := range h.Sessions {
-		h.Sessions[i].Task = change(h.Sessions[i].Task)
-	}
-}
-
 // SetGoal sets a goal that stays. It names the latest task if it is in that
 // task's words, and begins another if not.
 func (h *Handoff) SetGoal(at time.Time, text string) error {

@@ -11,7 +11,6 @@ const maxParts = 128
 
 // A block is one part of a message.
 type block struct {
-	Type  string `json:"type"`
 	Text  string `json:"text"`
 	ID    string `json:"id"`
 	Name  string `json:"name"`
@@ -31,7 +30,7 @@ type blocks []block
 func (b *blocks) UnmarshalJSON(data []byte) error {
 	var text string
 	if json.Unmarshal(data, &text) == nil {
-		*b = blocks{{Type: "text", Text: text}}
+		*b = blocks{{Text: text}}
 		return nil
 	}
 	// An array drops the rest, which could take fifty times their size in the log.

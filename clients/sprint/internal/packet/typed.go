@@ -51,7 +51,7 @@ func (b Boundary) CheckRoom() error {
 func (b Boundary) Literal(files []string) Boundary {
 	literal := slices.Clone(b)
 	for i, pattern := range b {
-		name, _ := strings.CutPrefix(pattern, "!")
+		name := strings.TrimPrefix(pattern, "!")
 		segments := strings.Split(name, "/")
 		for j, segment := range segments {
 			if !strings.Contains(segment, "[") || strings.Contains(segment, literalBracket) {
