@@ -83,6 +83,10 @@ func benchReceipts(rounds int) {
 	interleave(max(3, rounds/50), latest, named)
 	atMost("list the latest session, ms", latest.median(), 100)
 	atMost("list a session by id, ms", named.median(), 100)
+
+	stats := p.prompted("stats", "notes", "lifeloop", "receipt", "stats", "--all")
+	atMost("stats over a million receipts, s", stats.call().Seconds(), 8)
+	atMost("stats over a million receipts, peak MB", stats.peakMB(), 100)
 }
 
 func benchLarge(rounds int) {
