@@ -27,8 +27,6 @@ type Turn struct {
 	Task int `json:"task,omitempty"`
 	// Undecided reports that the prompt may yet prove to be a task of its own.
 	Undecided bool `json:"undecided,omitempty"`
-	// Left is unused, and kept so that a stored handoff opens whole.
-	Left int `json:"left,omitempty"`
 	// Commands are the last that the agent ran. A reply replaces them.
 	Commands []string `json:"commands,omitempty"`
 	// Compacted reports that a compaction began while the turn was open.
