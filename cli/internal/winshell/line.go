@@ -4,7 +4,6 @@ package winshell
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/lifeloop-dev/lifeloop/profiles/asset"
@@ -59,12 +58,12 @@ func (l Line) notice() string {
 	return notice
 }
 
-var wildcard = regexp.MustCompile("[][*?`]")
+var wildcard = pattern("[][*?`]")
 
 // found tests for the program. Get-Command would take a path as a pattern.
 func (l Line) found() string {
 	if !isPath(l.Bin) {
-		return "Get-Command " + Word(wildcard.ReplaceAllString(l.Bin, "`$0")) + " -CommandType Application -ErrorAction Ignore"
+		return "Get-Command " + Word(wildcard().ReplaceAllString(l.Bin, "`$0")) + " -CommandType Application -ErrorAction Ignore"
 	}
 	test := func(path string) string { return "Test-Path -PathType Leaf -LiteralPath " + l.powerShellWord(path) }
 	if strings.HasSuffix(strings.ToLower(l.Bin), ".exe") {
@@ -136,7 +135,7 @@ func (l Line) posixWord(word string) string {
 	if below, ok := l.inPlugin(word); ok {
 		root, word = `"$`+l.Plugin.Variable+`"`, below
 	}
-	if bare.MatchString(word) {
+	if bare().MatchString(word) {
 		return root + word
 	}
 	return root + "'" + strings.NewReplacer("'", `'\''`, "$", "$''", "#", "#''").Replace(word) + "'"
@@ -159,11 +158,11 @@ const cmdPercent = `"^%"`
 func (l Line) Direct() string { return l.join(doubleQuote) }
 
 // bareOutsidePowerShell may start with a digit, so a plain line has the bytes of the POSIX one.
-var bareOutsidePowerShell = regexp.MustCompile(`^[\w./:+@-]+$`)
+var bareOutsidePowerShell = pattern(`^[\w./:+@-]+$`)
 
 // doubleQuote escapes nothing, since no path on Windows holds a double quote.
 func doubleQuote(word string) string {
-	if bareOutsidePowerShell.MatchString(word) {
+	if bareOutsidePowerShell().MatchString(word) {
 		return word
 	}
 	return `"` + word + `"`

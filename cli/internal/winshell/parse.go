@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf16"
 
 	"github.com/kballard/go-shellquote"
@@ -15,15 +16,15 @@ import (
 const term = `'(?:[^']|'')*'|\[char\]0x[0-9A-F]{4}|\(Get-Item env:\w+\)\.Value`
 
 var (
-	terms = regexp.MustCompile(term)
+	terms = pattern(term)
 	// A token is a sum of terms, a string, a bare word, or a single mark.
-	tokens = regexp.MustCompile(`\((?:` + term + `)(?:\+(?:` + term + `))+\)|'(?:[^']|'')*'|"[^"]*"|[^\s;(){}&|'"]+|[^ \t\r]`)
+	tokens = pattern(`\((?:` + term + `)(?:\+(?:` + term + `))+\)|'(?:[^']|'')*'|"[^"]*"|[^\s;(){}&|'"]+|[^ \t\r]`)
 	// guardWord matches all that a guard is made of, but for strings and the program's name.
-	guardWord = regexp.MustCompile(`(?i)^([;(){}!@\n]|if|else|exit|\d|-\w+|\$\?|\$LASTEXITCODE|\$null|env:\w+|Get-Command|Test-Path|` +
+	guardWord = pattern(`(?i)^([;(){}!@\n]|if|else|exit|\d|-\w+|\$\?|\$LASTEXITCODE|\$null|env:\w+|Get-Command|Test-Path|` +
 		`Application|Leaf|Ignore|SilentlyContinue|ConvertTo-Json|Write-Output|echo|systemMessage=|\[Console\]::In\.ReadToEnd)$`)
-	looksFirst  = regexp.MustCompile(`(?i)(Get-Command|Test-Path) .* hook `)
-	ownExitCode = regexp.MustCompile(`(?i)exit [01][\s;}]*$`)
-	cmdLine     = regexp.MustCompile(`^\((?:where /q|if not exist) .* exit 0\) & (.*) \|\| exit [01]$`)
+	looksFirst  = pattern(`(?i)(Get-Command|Test-Path) .* hook `)
+	ownExitCode = pattern(`(?i)exit [01][\s;}]*$`)
+	cmdLine     = pattern(`^\((?:where /q|if not exist) .* exit 0\) & (.*) \|\| exit [01]$`)
 )
 
 // Parse recognizes a line for Windows that runs the hook and nothing else. One
@@ -32,7 +33,7 @@ func Parse(command string, plugin *asset.Plugin) (asset.Invocation, bool) {
 	if !strings.Contains(command, " hook ") {
 		return asset.Invocation{}, false
 	}
-	if match := cmdLine.FindStringSubmatch(command); match != nil {
+	if match := cmdLine().FindStringSubmatch(command); match != nil {
 		return asset.ParseInvocation(strings.NewReplacer(cmdPercent, "%", `\`, `\\`).Replace(match[1]))
 	}
 	if !IsBoth(command) {
@@ -44,16 +45,16 @@ func Parse(command string, plugin *asset.Plugin) (asset.Invocation, bool) {
 }
 
 // IsCmd reports whether a command is in the form of [Line.Cmd].
-func IsCmd(command string) bool { return cmdLine.MatchString(command) }
+func IsCmd(command string) bool { return cmdLine().MatchString(command) }
 
 // Guarded reports whether a line that [Parse] recognizes is PowerShell that
 // looks for the program first, and never passes on the hook's own exit code.
 func Guarded(command string) bool {
-	return looksFirst.MatchString(strings.ReplaceAll(command, "\n", " ")) && ownExitCode.MatchString(command)
+	return looksFirst().MatchString(strings.ReplaceAll(command, "\n", " ")) && ownExitCode().MatchString(command)
 }
 
 func parsePowerShell(command string, plugin *asset.Plugin) (asset.Invocation, bool) {
-	all := tokens.FindAllString(command, -1)
+	all := tokens().FindAllString(command, -1)
 	start := slices.Index(all, "hook") - 1
 	if start < 0 {
 		return asset.Invocation{}, false
@@ -70,7 +71,7 @@ func parsePowerShell(command string, plugin *asset.Plugin) (asset.Invocation, bo
 	}
 	for _, token := range slices.Concat(all[:start], all[end:]) {
 		namesProgram := len(words) > 0 && strings.TrimSuffix(token, ".exe") == strings.TrimSuffix(words[0], ".exe")
-		if !namesProgram && !isText(token) && !guardWord.MatchString(token) {
+		if !namesProgram && !isText(token) && !guardWord().MatchString(token) {
 			return asset.Invocation{}, false
 		}
 	}
@@ -90,7 +91,7 @@ func value(token string) string {
 		return strings.ReplaceAll(strings.Trim(token, `"`), "$env:", "$")
 	}
 	var units []uint16
-	for _, part := range terms.FindAllString(token, -1) {
+	for _, part := range terms().FindAllString(token, -1) {
 		switch part[0] {
 		case '[':
 			unit, _ := strconv.ParseUint(strings.TrimPrefix(part, "[char]0x"), 16, 16) // it has four digits
@@ -104,4 +105,9 @@ func value(token string) string {
 		units = append(units, utf16.Encode([]rune(part))...)
 	}
 	return string(utf16.Decode(units))
+}
+
+// pattern compiles an expression at its first use, so that no hook call pays for it.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

@@ -2,17 +2,16 @@ package winshell
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode/utf16"
 )
 
 // bare matches what no shell needs quoted: a long flag, or a plain name or path.
-var bare = regexp.MustCompile(`^(--[a-z-]+|[A-Za-z/][\w./:-]*)$`)
+var bare = pattern(`^(--[a-z-]+|[A-Za-z/][\w./:-]*)$`)
 
 // Word returns a text as one argument of a PowerShell command.
 func Word(text string) string {
-	if bare.MatchString(text) {
+	if bare().MatchString(text) {
 		return text
 	}
 	return Quote(text)
