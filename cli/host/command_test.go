@@ -91,7 +91,8 @@ func newSite(t *testing.T) site {
 func (s site) lifeloop(args ...string) *exec.Cmd {
 	self, _ := os.Executable() // newSite has checked it
 	cmd := exec.Command(self, args...)
-	cmd.Dir, cmd.Env = s.project, os.Environ()
+	// The race detector would wait a second at each exit.
+	cmd.Dir, cmd.Env = s.project, append(os.Environ(), "GORACE=atexit_sleep_ms=0")
 	return cmd
 }
 

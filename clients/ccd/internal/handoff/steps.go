@@ -15,27 +15,26 @@ const maxSteps = 16
 // answer and not a fault.
 func stepsOf(command string) []string {
 	var steps []string
-	for _, step := range splitSteps(command) {
+	eachStep(command, func(step string) {
 		words := strings.Fields(step)
 		if i := slices.IndexFunc(words, isRedirection); i >= 0 {
 			words = words[:i]
 		}
 		if len(words) == 0 || onlyLooks(words) {
-			continue
+			return
 		}
 		// A commit or a rebase that failed is mended with other arguments.
 		if words[0] == "git" || words[0] == "gh" {
 			words = words[:min(len(words), 2)]
 		}
 		steps = push(steps, contract.Digest(strings.Join(words, " "))[len("sha256:"):][:8], maxSteps)
-	}
+	})
 	return steps
 }
 
-// splitSteps returns the first command of each pipeline. It knows a shell's
+// eachStep visits the first command of each pipeline. It knows a shell's
 // quotes and here-documents, and no more of its grammar.
-func splitSteps(command string) []string {
-	var steps []string
+func eachStep(command string, visit func(step string)) {
 	var quote byte
 	start, piped := 0, false
 	command = strings.ReplaceAll(command, "\\\n", " ") + "\n"
@@ -52,7 +51,7 @@ func splitSteps(command string) []string {
 		case c == '\n' || c == ';' || c == '|' || strings.HasPrefix(rest, "&&"):
 			step := command[start:i]
 			if !piped {
-				steps = append(steps, step)
+				visit(step)
 			}
 			if strings.HasPrefix(rest, "&&") || strings.HasPrefix(rest, "||") {
 				i++
@@ -63,9 +62,8 @@ func splitSteps(command string) []string {
 		}
 	}
 	if quote != 0 && !piped {
-		steps = append(steps, command[start:])
+		visit(command[start:])
 	}
-	return steps
 }
 
 // hereDocumentLen measures the here-document that a step opens, which is at the
