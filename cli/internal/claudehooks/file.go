@@ -19,7 +19,7 @@ import (
 const (
 	maxFileBytes = 1 << 20
 	// maxBrackets bounds the parser's recursion, and maxCommas its tree.
-	maxBrackets = 2_500
+	maxBrackets = 1_200
 	maxCommas   = 5_000
 )
 

@@ -12,7 +12,7 @@ import (
 )
 
 // maxConfigBytes is low because a lent spelling is six times as long.
-const maxConfigBytes = 256 << 10
+const maxConfigBytes = 192 << 10
 
 // throughJSON applies a JSON edit to a JSON5 file. Bare keys and single-quoted
 // strings are lent a JSON spelling for the edit, and get their own back after

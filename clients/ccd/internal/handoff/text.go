@@ -8,7 +8,7 @@ import (
 
 const (
 	maxNameBytes  = 64
-	maxCleanBytes = 512 << 10
+	maxCleanBytes = 128 << 10
 	gap           = " [...] "
 )
 
