@@ -1,6 +1,8 @@
 package command
 
 import (
+	"runtime/debug"
+
 	"github.com/spf13/cobra"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
@@ -28,6 +30,8 @@ context was. A filter searches all of the project's sessions.`,
 			timeline := &receipts.Timeline{Out: cmd.OutOrStdout()}
 			show := timeline.Print
 			if asJSON {
+				// A soft limit, so that the copies of a huge receipt are collected early.
+				debug.SetMemoryLimit(24 << 20)
 				encoder := screen.JSON(cmd.OutOrStdout())
 				show = func(entry *ledger.Entry) error { return encoder.Encode(&entry.Receipt) }
 			}
