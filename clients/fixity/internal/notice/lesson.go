@@ -13,11 +13,13 @@ const (
 	maxLessons = 8
 	emphasis   = "*_` "
 
-	dropWords   list = " drop dropped withdraw withdrawn revoke revoked forget remove removed delete retract retracted cancel "
-	repeatWords list = " again repeat repeated repeats same as see still applies confirmed "
 	noneWords   list = " none nothing na nil null ninguna ninguno nada aucune aucun rien keine nenhuma nessuna нет 无 無 没有 暂无 なし 特になし 없음 "
-	nonePhrases      = "n/a|not applicable|not needed|no lesson|no lessons|no new lesson|no new lessons|no new rule|no new rules|no new standing|" +
-		"no standing|no lasting|no rule|no durable|nothing to|nothing new|nothing here|nothing lasting|nothing worth|nothing this|there is no lesson"
+	nonePhrases      = "n/a|not applicable|not needed|no lesson|no lessons|no new lesson|no new lessons|no new standing|" +
+		"no standing|no lasting|no durable|nothing to|nothing new|nothing here|nothing lasting|nothing worth|nothing this|there is no lesson"
+	// noneEndings follow the noun in "no general rule to record", and not in "no rule files in the root".
+	noneEndings = "to|was|were|stated|given|found|needed|applies|here|this|from|in this|for this"
+	// placeholders are the instruction's own words, which a model may copy before its rule.
+	placeholders = "NEW RULE |NEW RULE:|RULE:|New rule:|new rule:|Rule:|(changed)|(updated)|changed:|updated:"
 )
 
 // A Lesson is one line with which an agent ends its reply.
@@ -36,9 +38,10 @@ type Lesson struct {
 func Lessons(reply string) []Lesson {
 	var lessons []Lesson
 	for _, line := range closingLines(reply) {
-		lesson := readLesson(line)
-		if lesson != (Lesson{}) && len(lessons) < maxLessons && !slices.Contains(lessons, lesson) {
-			lessons = append(lessons, lesson)
+		for _, lesson := range readLine(line) {
+			if len(lessons) < maxLessons && !slices.Contains(lessons, lesson) {
+				lessons = append(lessons, lesson)
+			}
 		}
 	}
 	return lessons
@@ -52,7 +55,7 @@ func closingLines(reply string) []string {
 	for line := range strings.Lines(reply) {
 		inCode := code.holds(line) || isIndented(line) && strings.TrimSpace(line) != ""
 		line = strings.TrimSpace(line)
-		if !inCode && strings.Trim(line, "-*_= ") == "" {
+		if !inCode && (strings.Trim(line, "-*_= ") == "" || isDirective(line)) {
 			continue
 		}
 		rest, labelled := afterLabel(line)
@@ -72,6 +75,12 @@ func closingLines(reply string) []string {
 	return run
 }
 
+// isDirective reports whether a line is one such as ::git-commit{...}, which an
+// app has the agent put last, and hides.
+func isDirective(line string) bool {
+	return strings.HasPrefix(line, "::") && strings.HasSuffix(line, "}")
+}
+
 // afterLabel returns what follows the label that starts a line, however decorated.
 func afterLabel(line string) (rest string, ok bool) {
 	colon := strings.IndexAny(line, ":：")
@@ -86,8 +95,8 @@ func afterLabel(line string) (rest string, ok bool) {
 	}
 	rest = strings.TrimSpace(strings.TrimLeft(line[colon:], ":："))
 	// What opened before the label closes either at the colon or at the line's end.
-	if open := opening[len(strings.TrimRight(opening, "*_`")):]; open != "" && strings.TrimSpace(closing) == "" {
-		marks := []byte(open)
+	if open := opening[len(strings.TrimRight(opening, "*_`([")):]; open != "" && strings.TrimSpace(closing) == "" {
+		marks := []byte(strings.ReplaceAll(strings.ReplaceAll(open, "(", ")"), "[", "]"))
 		slices.Reverse(marks)
 		if rest, ok = strings.CutPrefix(rest, string(marks)); !ok {
 			rest = strings.TrimSuffix(strings.TrimSuffix(rest, "."), string(marks))
@@ -119,42 +128,51 @@ func HasLabel(text string) bool {
 	return false
 }
 
-func readLesson(line string) Lesson {
+// readLine returns the lesson that follows a label, once for each signal that it names.
+func readLine(line string) []Lesson {
 	line = unwrap(line)
-	before, id, after := cutID(line)
-	if id == "" {
-		if saysNone(line) {
-			return Lesson{}
+	before, ids, after := cutIDs(line)
+	if ids == nil {
+		if text := ruleIn(line); text != "" {
+			return []Lesson{{Line: line, Text: text}}
 		}
-		return Lesson{Line: line, Text: line}
+		return nil
 	}
-	lead, tail := slices.Collect(Tokens(before)), slices.Collect(Tokens(after))
-	if len(lead) > 0 && len(lead) <= 2 && dropWords.has(lead[0]) || len(lead) == 0 && len(tail) == 1 && dropWords.has(tail[0]) {
-		return Lesson{Line: line, ID: id, Drop: true}
+	lesson := Lesson{Line: line, Drop: saysDrop(before, after)}
+	if !lesson.Drop {
+		lesson.Text = ruleBeside(before, after)
 	}
-	text := after
-	if len(lead) > 2 {
-		text = withoutCount(before)
+	if lesson.Text != "" && onlyRefers(before) {
+		return []Lesson{lesson}
 	}
-	text = unwrap(strings.TrimRight(strings.TrimLeft(strings.TrimPrefix(text, "`"), " ]):：,.—–-→"), " [(—–-"))
-	if saysNone(text) || !slices.ContainsFunc(slices.Collect(Tokens(text)), func(word string) bool { return !repeatWords.has(word) }) {
-		text = ""
+	var lessons []Lesson
+	for _, lesson.ID = range ids {
+		lessons = append(lessons, lesson)
 	}
-	return Lesson{Line: line, ID: id, Text: text}
+	return lessons
 }
 
-// withoutCount leaves the rule, of a line that was copied as Fixity tells it.
-func withoutCount(line string) string {
-	if at := strings.LastIndex(line, " ("); at >= 0 && strings.Contains(line[at:], ", last ") {
-		line = line[:at]
+// ruleIn returns the rule that a text states, or "".
+func ruleIn(text string) string {
+	for placeholder := range strings.SplitSeq(placeholders, "|") {
+		if rest, ok := strings.CutPrefix(text+" ", placeholder); ok {
+			text = unwrap(strings.TrimLeft(rest, joiners))
+		}
 	}
-	return strings.TrimPrefix(line, "The user said: ")
+	first, rest, _ := strings.Cut(text, " ")
+	if isFalseID(first) {
+		return ruleIn(strings.TrimLeft(rest, joiners))
+	}
+	if saysNone(text) || dropWords.has(strings.ToLower(first)) && isFalseID(rest) {
+		return ""
+	}
+	return text
 }
 
 // unwrap removes the quotes and emphasis that enclose a whole text.
 func unwrap(text string) string {
 	text = strings.TrimSpace(text)
-	for _, pair := range [][2]string{{"**", "**"}, {"*", "*"}, {"_", "_"}, {"`", "`"}, {`"`, `"`}, {"“", "”"}, {"«", "»"}, {"「", "」"}, {"(", ")"}} {
+	for _, pair := range [][2]string{{"**", "**"}, {"*", "*"}, {"_", "_"}, {"`", "`"}, {`"`, `"`}, {"'", "'"}, {"“", "”"}, {"«", "»"}, {"「", "」"}, {"(", ")"}} {
 		inner, opens := strings.CutPrefix(text, pair[0])
 		inner, closes := strings.CutSuffix(strings.TrimSuffix(inner, "."), pair[1])
 		if opens && closes && !strings.Contains(inner, pair[1]) {
@@ -169,6 +187,12 @@ func saysNone(line string) bool {
 	tokens := slices.Collect(Tokens(line))
 	if len(tokens) < 2 || split(line).starts(nonePhrases) || tokens[0] == "none" && tokens[1] != "of" {
 		return true
+	}
+	const nouns list = " rule rules preference preferences "
+	if w := split(line); w.first() == "no" {
+		if at := slices.IndexFunc(w[:min(len(w), 4)], nouns.has); at > 0 && (at == len(w)-1 || w[at+1:].starts(noneEndings)) {
+			return true
+		}
 	}
 	opening := strings.FieldsFunc(strings.ToLower(line), unicode.IsPunct)
 	return len(opening) > 0 && noneWords.has(strings.TrimSpace(opening[0]))

@@ -13,8 +13,9 @@ import (
 
 const (
 	// IDPrefix starts the id of a signal.
-	IDPrefix = "fx-"
-	idDigits = 10
+	IDPrefix  = "fx-"
+	idDigits  = 10
+	hexDigits = "0123456789abcdef"
 	// maxText bounds a report, which is cut, and what a pattern finds.
 	maxText = 240
 	// maxRule bounds a rule. A longer one is refused, because a cut one may have
@@ -81,7 +82,7 @@ func cutID(text string) (before, id, after string) {
 		}
 		start := at + found
 		at = start + len(IDPrefix)
-		if rest := strings.TrimLeft(text[at:], "0123456789abcdef"); len(text[at:])-len(rest) == idDigits {
+		if rest := strings.TrimLeft(text[at:], hexDigits); len(text[at:])-len(rest) == idDigits {
 			return text[:start], text[start : at+idDigits], rest
 		}
 	}
