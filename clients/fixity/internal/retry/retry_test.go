@@ -29,6 +29,9 @@ func TestNearVariants(t *testing.T) {
 		{"wrap make test", "make test"},
 		{"npm lint", "npm run lint"},
 		{"docker-compose up", "docker compose up"},
+		{"pytest -v", "uv run pytest -q"},
+		{"pytest", "grep -E 'pytest|uv' pyproject.toml", "command -v uv >/dev/null 2>&1", "uv run pytest"},
+		{"make", "env | grep CC", "env CC=clang make"},
 		{"gradle build", "./gradlew build"},
 	} {
 		assert.True(t, mends(commands...), commands)
@@ -52,6 +55,13 @@ func TestWhatIsNoFix(t *testing.T) {
 		{"npm run build", "npm run lint"},
 		{"git commit -m x", "git commit --no-verify -m x"},
 		{"git push", "git push --force"},
+		{"git commit -m x", "HUSKY=0 git commit -m x"},
+		{"git commit -m x", "export SKIP=ruff && git commit -m x"},
+		{"npm ci", "npm ci --ignore-scripts"},
+		{"rm build", "rm -rf build"},
+		{"pytest", "pytest -m unit"},
+		{"pytest", "pytest -q"},
+		{"pytest", "echo 'a|b' > conftest.py", "uv run pytest"},
 		{"apt update", "sudo apt update"},
 		{"grep foo a", "grep -i foo a"},
 	} {
