@@ -126,6 +126,8 @@ func (f *finding) promise() int {
 		return 8 * f.Count
 	case notice.Worded:
 		return 4 * f.Count
+	case notice.General:
+		return 3 * f.Count
 	case notice.Possible:
 		return 2*f.Count - 1
 	case notice.Pasted:

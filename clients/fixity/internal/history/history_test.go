@@ -67,13 +67,13 @@ func TestTheLikeliestComeFirstAndNoiseIsLeftOut(t *testing.T) {
 	both := []string{"Implement the following plan:\nAlways wrap the errors.", "Get it merged", "Update the changelog"}
 	logs := map[string][]string{}
 	for i, prompt := range append(both, "Don't show the banner on the settings page", "Do not run the tests for now",
-		"Could we always cache it?", "The tooltip is always shown", "Why did you skip the linter again?", "no uses npm, usa pnpm") {
+		"Could we always cache it?", "The tooltip is always shown", "Why did you skip the linter again?", "no uses npm, usa pnpm", "Do not rename columns", "Do not change routing", "页脚太高，不要写注释") {
 		logs["claude/projects/p/a.jsonl"] = append(logs["claude/projects/p/a.jsonl"], said(i, prompt))
 	}
 	for i, prompt := range both {
 		logs["claude/projects/p/b.jsonl"] = append(logs["claude/projects/p/b.jsonl"], said(30+i, prompt))
 	}
-	assert.Equal(t, []string{"1 no uses npm, usa pnpm", "1 Why did you skip the linter again?", "2 Update the changelog"}, candidates(t, logs))
+	assert.Equal(t, []string{"1 no uses npm, usa pnpm", "1 不要写注释", "1 Why did you skip the linter again?", "1 Do not rename columns", "2 Update the changelog"}, candidates(t, logs))
 }
 
 func TestCodex(t *testing.T) {

@@ -10,14 +10,17 @@ import (
 const (
 	// lastingCues say that a wish outlasts its task.
 	lastingCues = "from now on|going forward|every time you|each time you|whenever you|remember to|do not forget|you always|you never|should always|must always|must never|" +
-		"i prefer|we prefer|we use|we always|we never|i told you|you keep|you forgot|siempre|nunca|no uses|sempre|não use|toujours|jamais|niemals|всегда|никогда"
+		"i prefer|we prefer|we use|we always|we never|i told you|you keep|you forgot|source of truth|siempre|nunca|no uses|sempre|não use|toujours|jamais|niemals|всегда|никогда"
 	unspacedLastingCues = "总是|始终|以后|禁止|务必|常に|必ず|今後|항상|절대|앞으로"
 	// The other cues word a rule and a one-off step alike, so the subject must tell them apart.
 	cues        = "instead of|rather than|why did you|why are you|why do you"
-	openingCues = "do not|no|stop|avoid|use|only use|prefer|keep|make sure to|without"
+	openingCues = "do not|no|stop|avoid|use|only use|prefer|keep|make only|make sure to|without|when you"
+	// A ban is often a rule, unless it points at something in sight or fences in a task.
+	bans   = "do not|avoid|stay away from"
+	oneOff = "the|this|that|these|those|it|them|current|existing|here|now|worry|change|create|touch|modify"
 	// habits are subjects that belong to a way of working, and not to one feature.
 	habits = "commit|commits|branch|push|pr|test|tests|lint|linter|changelog|comments|emoji|emojis|answers|replies|responses|ask|" +
-		"hardcode|hardcoded|env|migrations|dependencies|types|agents.md|claude.md"
+		"hardcode|hardcoded|env|migrations|dependencies|types|library|libraries|docs|documentation|practices|simple|minimum|agents.md|claude.md"
 	// No subjects are known in these languages, so their cues count alone.
 	foreignCues        = "en vez de|en lugar de|ao invés de|em vez de|immer|statt|вместо"
 	foreignOpeningCues = "sin|sem|не"
@@ -41,7 +44,9 @@ const (
 	Pasted
 	// Possible has a rule's wording or a rule's subject, and matters if it recurs.
 	Possible
-	// Worded has both.
+	// General forbids a whole kind of thing.
+	General
+	// Worded has a rule's wording and its subject.
 	Worded
 	// Lasting says that it holds for later tasks, or chooses a tool.
 	Lasting
@@ -70,7 +75,7 @@ func Instructions(prompt string) iter.Seq2[string, Hint] {
 func hintsIn(sentence string, typed bool) iter.Seq2[string, Hint] {
 	return func(yield func(string, Hint) bool) {
 		w := split(sentence)
-		opening := w.skip("please|also|and|but|ok|just|you|must|should")
+		opening := w.skip("please|also|and|but|ok|just|you|must|should|try to")
 		commands := opening.starts("always|never|from now on")
 		worded := w.contains(cues) || opening.starts(openingCues)
 		switch {
@@ -82,8 +87,12 @@ func hintsIn(sentence string, typed bool) iter.Seq2[string, Hint] {
 		case strings.HasSuffix(sentence, "?") && !opening.starts("why"):
 		case commands || w.contains(lastingCues) || containsAny(sentence, unspacedLastingCues) || Corrections(sentence) != nil:
 			yield(sentence, Lasting)
-		case worded && w.contains(habits) || w.contains(foreignCues) || opening.starts(foreignOpeningCues) || containsAny(sentence, unspacedCues):
+		case worded && w.contains(habits) || w.contains(foreignCues) || opening.starts(foreignOpeningCues):
 			yield(sentence, Worded)
+		case containsAny(sentence, unspacedCues):
+			yield(fromCue(sentence), Worded)
+		case opening.starts(bans) && !w.contains(oneOff):
+			yield(sentence, General)
 		case worded:
 			yield(sentence, Possible)
 		case !strings.HasSuffix(sentence, "?"):
@@ -99,6 +108,17 @@ func hintsIn(sentence string, typed bool) iter.Seq2[string, Hint] {
 			}
 		}
 	}
+}
+
+// fromCue leaves out the clauses before a cue's own, which in these languages run on for a whole request.
+func fromCue(sentence string) string {
+	for clause := range strings.SplitAfterSeq(sentence, "，") {
+		if containsAny(clause, unspacedCues) {
+			break
+		}
+		sentence = sentence[len(clause):]
+	}
+	return sentence
 }
 
 func saysSomething(sentence string) bool {
