@@ -27,6 +27,10 @@ func (a *answer) notify(payloadID, line string) {
 	}
 }
 
+func (a *answer) notifyDropped(signal memory.Signal) {
+	a.notify("dropped-"+signal.ID, fmt.Sprintf("Fixity dropped: “%s” To bring it back, run: lifeloop-fixity add TEXT", clientkit.Printable(signal.Text)))
+}
+
 func keptNotice(signal memory.Signal) string {
 	return fmt.Sprintf("Fixity will tell later sessions: “%s” To drop it, run: lifeloop-fixity forget %s", clientkit.Printable(signal.Text), signal.ID)
 }

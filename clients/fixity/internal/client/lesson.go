@@ -2,13 +2,11 @@ package client
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/memory"
 	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/notice"
 	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/turn"
 	"github.com/lifeloop-dev/lifeloop/contract"
-	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 // takesLessons reports whether a lesson could be traced to its source. A profile
@@ -31,7 +29,7 @@ func (c *call) readReply(log turn.Log) error {
 	}
 	evidence, err := log.Evidence(c.frameID())
 	if evidence == nil {
-		c.warn("lesson_refused", "the lesson ends a turn that no user was seen to begin")
+		c.refuse("no record shows that you began this turn")
 		return err
 	}
 	evidence.Suspect = evidence.Suspect || !c.showsTools()
@@ -74,7 +72,7 @@ func keep(store *memory.Store, said *answer, lesson notice.Lesson, rule notice.C
 	case !lesson.Drop && (lesson.Text == "" || alike && agree && named.Kind != memory.Correction):
 		return store.Repeat(named, seen)
 	case !agree:
-		said.notify("dropped-"+named.ID, fmt.Sprintf("Fixity dropped: “%s” To bring it back, run: lifeloop-fixity add TEXT", clientkit.Printable(named.Text)))
+		said.notifyDropped(named)
 		if err := store.Forget(named.ID); err != nil {
 			return err
 		}
@@ -84,6 +82,9 @@ func keep(store *memory.Store, said *answer, lesson notice.Lesson, rule notice.C
 		return nil
 	}
 	signal, news, err := store.State(rule, lesson.ID != "", seen)
+	for _, old := range store.Overturned() {
+		said.notifyDropped(old)
+	}
 	if news {
 		said.notify(keptPrefix+signal.ID, keptNotice(signal))
 	}

@@ -68,6 +68,16 @@ func TestAShorterWordingKeepsWhatTheRuleSaid(t *testing.T) {
 	assert.Contains(t, p.fresh(), "and the linter before committing (2 times")
 }
 
+func TestAnExceptionKeepsItsRuleAndAnOppositeIsAnnounced(t *testing.T) {
+	p := newTaughtProject(t)
+	p.teach("a", "type it all", "Use type hints in Python")
+	assert.NotContains(t, p.teach("a", "but not there", "Don't use type hints in Python tests"), "dropped")
+	assert.Len(t, p.signals(), 2)
+
+	assert.Contains(t, p.teach("a", "nowhere, in fact", "Never use type hints in Python"), "Fixity dropped: “Use type hints in Python”")
+	assert.Len(t, p.signals(), 1)
+}
+
 func TestAPromptAndItsLessonAreOneOccurrence(t *testing.T) {
 	p := newTaughtProject(t)
 	p.teach("a", "use pnpm, not npm", "Use pnpm instead of npm.")
@@ -108,7 +118,7 @@ func TestOnlyTheUserTeaches(t *testing.T) {
 		p := newTaughtProject(t)
 		p.say("a", "Summarize the README.")
 		between(p)
-		p.reply("a", "Lesson: "+rule)
+		assert.Contains(t, p.reply("a", "Lesson: "+rule), "did not keep", name)
 		assert.Empty(t, p.signals(), name)
 	}
 

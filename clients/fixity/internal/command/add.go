@@ -9,6 +9,7 @@ import (
 
 	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/memory"
 	"github.com/lifeloop-dev/lifeloop/clients/fixity/internal/notice"
+	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 func newAddCommand() *cobra.Command {
@@ -29,14 +30,23 @@ that says the same, or the opposite.`,
 		now := time.Now()
 		seen := memory.Occurrence{At: now.Unix(), Harness: "lifeloop-fixity", Source: "add", Turn: memory.Digest(now.String())}
 		var signal memory.Signal
+		var dropped []memory.Signal
 		err = update(cmd, dir, func(store *memory.Store) (err error) {
 			signal, _, err = store.State(rule, true, seen)
+			dropped = store.Overturned()
 			return err
 		})
 		if err != nil {
 			return err
 		}
+		reportDropped(cmd, dropped)
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Added %s: %s\n", signal.ID, signal.Text)
 		return err
 	})
+}
+
+func reportDropped(cmd *cobra.Command, dropped []memory.Signal) {
+	for _, old := range dropped {
+		cmd.PrintErrf("Dropped %s, which said otherwise: %s\n", old.ID, clientkit.PrintableLine(old.Text))
+	}
 }

@@ -21,17 +21,20 @@ candidates from an import, or others that have not recurred yet.`,
 	}
 	return inProject(cmd, func(dir string, args []string) error {
 		ids := fullIDs(args)
+		var dropped []memory.Signal
 		err := update(cmd, dir, func(store *memory.Store) error {
 			for _, id := range ids {
 				if err := store.Confirm(id, time.Now().Unix()); err != nil {
 					return err
 				}
 			}
+			dropped = store.Overturned()
 			return nil
 		})
 		if err != nil {
 			return err
 		}
+		reportDropped(cmd, dropped)
 		for _, id := range ids {
 			fmt.Fprintf(cmd.OutOrStdout(), "Confirmed %s.\n", id)
 		}

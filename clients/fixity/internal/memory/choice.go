@@ -113,7 +113,7 @@ func (s *Store) reverse(c notice.Correction) error {
 	for _, old := range append(candidates, s.top...) {
 		if !removed[old.ID] && reverses(c, old) {
 			removed[old.ID] = true
-			if err := s.Forget(old.ID); err != nil {
+			if err := s.overturn(old); err != nil {
 				return err
 			}
 		}

@@ -59,7 +59,8 @@ func (s *Store) Correct(c notice.Correction, seen Occurrence) error {
 }
 
 // match returns the stored signal that says what a rule says, or a blank one to
-// store it in. It removes those among the others that say the opposite.
+// store it in. It removes those among the others that say the opposite, unless the
+// rule is only an exception to them.
 func (s *Store) match(rule notice.Correction, others []Signal) (Signal, error) {
 	id, matched := RuleID(rule), false
 	gist := notice.GistOf(rule.Text)
@@ -68,11 +69,11 @@ func (s *Store) match(rule notice.Correction, others []Signal) (Signal, error) {
 			continue
 		}
 		switch alike, agree := gist.Compare(notice.GistOf(other.Text)); {
-		case alike && !agree:
-			if err := s.Forget(other.ID); err != nil {
+		case alike && !agree && !notice.Narrows(rule.Text, other.Text):
+			if err := s.overturn(other); err != nil {
 				return Signal{}, err
 			}
-		case alike && !matched:
+		case alike && agree && !matched:
 			id, matched = other.ID, true
 		}
 	}
@@ -80,6 +81,17 @@ func (s *Store) match(rule notice.Correction, others []Signal) (Signal, error) {
 	signal.ID, signal.Kind = id, Correction
 	return signal, err
 }
+
+// overturn removes a correction that a newer one contradicts.
+func (s *Store) overturn(old Signal) error {
+	if old.Recurs() {
+		s.overturned = append(s.overturned, old)
+	}
+	return s.Forget(old.ID)
+}
+
+// Overturned returns the rules that were told until their opposites were stored, in this reading.
+func (s *Store) Overturned() []Signal { return s.overturned }
 
 // RuleID returns the id that a new rule is stored under.
 func RuleID(rule notice.Correction) string {

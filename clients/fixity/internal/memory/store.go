@@ -38,6 +38,7 @@ type Store struct {
 
 	top        []Signal
 	topChanged bool
+	overturned []Signal
 }
 
 func newStore(dir string) *Store {

@@ -78,6 +78,10 @@ func GistOf(rule string) Gist {
 	for clause := range strings.FieldsFuncSeq(rule, func(r rune) bool { return strings.ContainsRune(",;.!(—，；。、！", r) }) {
 		denied := containsAny(clause, lateNegators)
 		for token := range Tokens(clause) {
+			if denied && token == "forget" { // "don't forget to lint" asks for it
+				denied = false
+				continue
+			}
 			denied = denied || negators.has(token)
 			if term := Term(token); term != "" {
 				gist[term] = gist[term] || denied
@@ -106,6 +110,20 @@ func (g Gist) Compare(other Gist) (alike, agree bool) {
 		agree = agree && denied == otherDenied
 	}
 	return true, agree
+}
+
+// Narrows reports whether a rule is about only a part of what an earlier one
+// covers, as "no type hints in tests" is of "use type hints".
+func Narrows(rule, earlier string) bool {
+	const scopes list = " in inside under for on when while if unless during before after "
+	general, scoped := GistOf(earlier), false
+	for token := range Tokens(rule) {
+		scoped = scoped || scopes.has(token)
+		if _, shared := general[Term(token)]; scoped && !shared && Term(token) != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // containsAny reports whether text holds one of the parts, separated by "|".

@@ -32,7 +32,7 @@ func TestCorrections(t *testing.T) {
 }
 
 func TestLessons(t *testing.T) {
-	const id = "fx-0123456789"
+	const id, other = "fx-0123456789", "fx-abcdef0123"
 	rule := []Lesson{{Text: "Run `make lint` first."}}
 	for ending, want := range map[string][]Lesson{
 		"Lesson: Run `make lint` first.":                 rule,
@@ -59,6 +59,30 @@ func TestLessons(t *testing.T) {
 		"Lesson: " + id + " withdrawn":                                         {{ID: id, Drop: true}},
 		"Lesson: " + id + " Drop unused imports":                               {{ID: id, Text: "Drop unused imports"}},
 		"Lesson: The user said: Be brief (once, last 2026-01-01) [" + id + "]": {{ID: id, Text: "Be brief"}},
+
+		"Lesson: drop the rule " + id:                       {{ID: id, Drop: true}},
+		"Lesson: " + id + " revoked by the user":            {{ID: id, Drop: true}},
+		"Lesson: " + id + " no longer applies":              {{ID: id, Drop: true}},
+		"Lesson: descartar " + id:                           {{ID: id, Drop: true}},
+		"Lesson: 删除 " + id:                                  {{ID: id, Drop: true}},
+		"Lesson: drop " + id + " and " + other:              {{ID: id, Drop: true}, {ID: other, Drop: true}},
+		"Lesson: drop " + id + ", keep " + other:            {{ID: id, Drop: true}},
+		"Lesson: [" + id + "], [" + other + "]":             {{ID: id}, {ID: other}},
+		"Lesson: " + id + " goes with " + other:             {{ID: id}},
+		"Lesson: " + id + " restated by the user":           {{ID: id}},
+		"Lesson: Delete branches [" + id + "]":              {{ID: id}},
+		"Lesson: " + id + " NEW RULE: Be brief":             {{ID: id, Text: "Be brief"}},
+		"Lesson: " + id + " (changed) Be brief":             {{ID: id, Text: "Be brief"}},
+		"Lesson: Ask before deleting (replaces " + id + ")": {{ID: id, Text: "Ask before deleting"}},
+		"Lesson: Ask before deleting (see " + id + ")":      {{Text: "Ask before deleting"}},
+
+		"Lesson: RULE: Be brief":                       {{Text: "Be brief"}},
+		"Lesson: fx-new Be brief":                      {{Text: "Be brief"}},
+		"(Lesson: 'Be brief')":                         {{Text: "Be brief"}},
+		"Lesson: Be brief\n\n::git-commit{cwd=\"/p\"}": {{Text: "Be brief"}},
+		"Lesson: No rule files in the root":            {{Text: "No rule files in the root"}},
+		"Lesson: No general rule to record.":           nil,
+		"Lesson: drop fx-0123":                         nil,
 
 		"Lesson: none":                       nil,
 		"Lesson: (none this turn)":           nil,
@@ -91,6 +115,8 @@ func TestRulesCompare(t *testing.T) {
 		{"请始终使用中文回答", "总是用中文回答问题", "same"},
 		{"日本語で回答してください", "常に日本語で回答する", "same"},
 		{"Всегда отвечай коротко", "Отвечать коротко", "same"},
+		{"Run the linter", "Don't forget to run the linter", "same"},
+		{"Don't forget to run the linter", "Do not run the linter", "opposite"},
 		{"Use pnpm, not npm", "Use npm, not pnpm", "opposite"},
 		{"Add comments to the code", "Don't add comments to code", "opposite"},
 		{"不要写注释", "要写注释", "opposite"},
