@@ -50,16 +50,6 @@ type console struct {
 
 // act is run for a command that works on a sprint.
 func (a *app) act(body func(*console, []string) error) func(*cobra.Command, []string) error {
-	return a.open(func(c *console, args []string) (err error) {
-		if c.state, err = c.Store.State(); err != nil {
-			return err
-		}
-		return body(c, args)
-	})
-}
-
-// open is act before the state is read.
-func (a *app) open(body func(*console, []string) error) func(*cobra.Command, []string) error {
 	return run(func(ctx context.Context, args []string) error {
 		if info, err := os.Stat(a.dir); err != nil || !info.IsDir() {
 			return fmt.Errorf("--dir: %q is not a folder", a.dir)
@@ -68,7 +58,11 @@ func (a *app) open(body func(*console, []string) error) func(*cobra.Command, []s
 		if err != nil {
 			return err
 		}
-		return body(&console{Gateway: g, ctx: ctx}, args)
+		state, err := g.Store.State()
+		if err != nil {
+			return err
+		}
+		return body(&console{Gateway: g, ctx: ctx, state: state}, args)
 	})
 }
 

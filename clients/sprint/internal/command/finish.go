@@ -10,8 +10,6 @@ import (
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/gateway"
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/machine"
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/report"
-	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/store"
-	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 var errNoSprint = errors.New("no sprint is open here; `lifeloop-sprint start TASK --check COMMAND` starts one, and `lifeloop-sprint report` shows the last")
@@ -45,6 +43,10 @@ end the sprint. Otherwise exit 1 and accept nothing: fix it, and finish again.`,
 
 // judge accepts the work if every predicate passes.
 func (a *app) judge(c *console) error {
+	// The report reads every log, and so finds damage that the snapshot hides.
+	if _, err := report.Build(c.Gateway, 0); err != nil {
+		return err
+	}
 	short := c.state.Frozen.Packet.Short()
 	if short {
 		// A report is never rewritten, so none is staged until the checks pass.
@@ -117,8 +119,7 @@ func (a *app) end(c *console) error {
 	if err := c.do(machine.Op{Kind: machine.PrepareFinalization, Settlement: c.state.Settlement()}); err != nil {
 		return err
 	}
-	heartbeat := gateway.Request{Op: machine.Op{Kind: machine.Heartbeat, Event: rand.Text()}}
-	if err := c.as(machine.Actor{Role: machine.Host, Name: "lifeloop-sprint"}, heartbeat); err != nil {
+	if err := c.heartbeat(); err != nil {
 		return err
 	}
 	if err := c.do(machine.Op{Kind: machine.AckFinalization}); err != nil {
@@ -127,32 +128,10 @@ func (a *app) end(c *console) error {
 	return a.printReport(c, c.state.Sprint, false)
 }
 
-func newAbandonCommand(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:   "abandon",
-		Short: "Give up the sprint, and leave the work tree as it is",
-		Args:  cobra.NoArgs,
-		RunE: a.open(func(c *console, _ []string) error {
-			keptAs, err := c.Store.SetAside(c.ctx)
-			if err != nil {
-				return err
-			}
-			if keptAs != "" {
-				return a.print("The store was damaged, and is kept as " + clientkit.PrintableLine(keptAs) + ".\nNo sprint is open, and earlier ones are no longer revalidated.\n")
-			}
-			if c.state, err = c.Store.State(); err != nil {
-				return err
-			}
-			if !c.state.Open() {
-				return errNoSprint
-			}
-			if err = a.end(c); errors.Is(err, store.ErrDamaged) && !c.state.Open() {
-				a.warn("The sprint is given up. It has no report, since an earlier log cannot be read: " + err.Error())
-				return nil
-			}
-			return err
-		}),
-	}
+// heartbeat stands in for a scheduler's.
+func (c *console) heartbeat() error {
+	op := machine.Op{Kind: machine.Heartbeat, Event: rand.Text()}
+	return c.as(machine.Actor{Role: machine.Host, Name: "lifeloop-sprint"}, gateway.Request{Op: op})
 }
 
 func newPruneCommand(a *app) *cobra.Command {

@@ -96,7 +96,7 @@ starts an agent, and never commits, reverts, merges or publishes.`,
 			root.AddCommand(command)
 		}
 	}
-	group("A sprint", newStartCommand(a), newFinishCommand(a), newAbandonCommand(a))
+	group("A sprint", newStartCommand(a), newFinishCommand(a))
 	group("A sprint, step by step", newInitCommand(a), newFreezeCommand(a), newDispatchCommand(a), newVerifyCommand(a),
 		newAcceptCommand(a), newFinalizeCommand(a), newRevalidateCommand(a))
 	group("Along the way", newStatusCommand(a), newReportCommand(a), newLogCommand(a), newInboxCommand(a),

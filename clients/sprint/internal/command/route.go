@@ -51,7 +51,8 @@ func newFinalizeCommand(a *app) *cobra.Command {
 		Use:   "finalize",
 		Short: "End the sprint, once a heartbeat has read back PAUSED",
 		Long: `Settle and pause the sprint, if that is still to do. Then end it and print its
-report, or exit 1 if no heartbeat has read back PAUSED yet.`,
+report, or exit 1 if no heartbeat has read back PAUSED yet. A sprint that start
+made gets its heartbeat at once.`,
 		Example: "  lifeloop-sprint finalize\n  lifeloop-sprint finalize --settlement inconclusive",
 		Args:    cobra.NoArgs,
 		RunE: a.act(func(c *console, _ []string) error {
@@ -61,6 +62,11 @@ report, or exit 1 if no heartbeat has read back PAUSED yet.`,
 			}
 			if before == "" {
 				if err := a.print("Settled as " + string(c.state.Settlement()) + ", and PAUSED.\n"); err != nil {
+					return err
+				}
+			}
+			if c.state.Open() && c.state.Frozen.Packet.Short() {
+				if err := c.heartbeat(); err != nil {
 					return err
 				}
 			}

@@ -59,7 +59,7 @@ fails too, as does a change to a protected path or outside the boundary.`,
 
 func (a *app) start(c *console, terms packet.Terms) error {
 	if c.state.Open() {
-		return fmt.Errorf("sprint %d is still open (%.80q); end it with `lifeloop-sprint finish`, or give it up with `lifeloop-sprint abandon`",
+		return fmt.Errorf("sprint %d is still open (%.80q); end it with `lifeloop-sprint finish`, or give it up with `lifeloop-sprint finalize --settlement inconclusive`",
 			c.state.Sprint, c.state.Frozen.Packet.Deliverable)
 	}
 	files, err := c.Files(c.ctx)
@@ -97,7 +97,7 @@ func (a *app) start(c *console, terms packet.Terms) error {
 	err = a.print(text + "Tell the agent \"Do the sprint.\" Then run `lifeloop-sprint finish`.\n")
 	for _, pattern := range p.Protect {
 		if !(packet.Boundary{strings.TrimPrefix(pattern, "!")}).CoversAny(files) {
-			a.warn(fmt.Sprintf("--protect %s matches no file that git sees. If that is a mistake, run `lifeloop-sprint abandon` and start again.", clientkit.PrintableLine(pattern)))
+			a.warn(fmt.Sprintf("--protect %s matches no file that git sees. If that is a mistake, run `lifeloop-sprint finalize --settlement inconclusive` and start again.", clientkit.PrintableLine(pattern)))
 		}
 	}
 	for _, advice := range install.Advice(c.ctx, a.dir, c.Root) {

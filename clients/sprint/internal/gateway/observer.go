@@ -133,7 +133,7 @@ func (o *observer) changes(ctx context.Context, since string) (tree string, path
 		paths, err = o.view.Changed(ctx, since, tree)
 	}
 	if err != nil && tree != "" && o.view.Lacks(ctx, since) {
-		err = fmt.Errorf("git has pruned the sprint's baseline, so the work cannot be judged; run `lifeloop-sprint abandon`: %w", err)
+		err = fmt.Errorf("git has pruned the sprint's baseline, so the work cannot be judged; run `lifeloop-sprint finalize --settlement inconclusive`: %w", err)
 	}
 	return tree, paths, err
 }

@@ -83,7 +83,7 @@ func (in install) advice(host, dir, root string) string {
 	for _, project := range []string{root, dir} {
 		if profile, err := profiles.Load(project, in.Profile); err == nil && !current(profile) {
 			return fmt.Sprintf("the profile on %s is an old one, which cannot deny an edit or send the agent back for each repair. "+
-				"To replace it, run `lifeloop-sprint abandon`, then this in %s, and start again:\n  %s > %s\n  %s | sh",
+				"To replace it, run `lifeloop-sprint finalize --settlement inconclusive`, then this in %s, and start again:\n  %s > %s\n  %s | sh",
 				host, project, "lifeloop-sprint profile", shellquote.Join(in.Profile),
 				shellquote.Join("lifeloop", "asset", "preview", "--host", host, "--scope", in.Scope, "--profile", in.Profile, "--script"))
 		}

@@ -59,7 +59,7 @@ func StopNotice(s machine.State, own bool) string {
 	case run.Verdict() != machine.Fail:
 		next = "Nothing has failed so far. Run `lifeloop-sprint finish`."
 	case !s.HasRepairsLeft():
-		next = "The repairs are spent. Fix it and run `lifeloop-sprint finish`, or run `lifeloop-sprint abandon`."
+		next = "The repairs are spent. Fix it and run `lifeloop-sprint finish`, or give up with `lifeloop-sprint finalize --settlement inconclusive`."
 	case !own:
 		next = `This session is not doing the sprint; say "Do the sprint." to make it.`
 	default:

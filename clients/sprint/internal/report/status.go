@@ -72,7 +72,7 @@ func Next(s machine.State) string {
 	case s.Frozen.Packet.Short() && s.Checking.Run.Verdict() == machine.Pass:
 		return "run `finish`"
 	case s.Frozen.Packet.Short():
-		return "fix anything that failed and run `finish`, or give up with `abandon`"
+		return "fix anything that failed and run `finish`, or give up with `finalize --settlement inconclusive`"
 	case s.Settlement() == machine.SettleRevise:
 		return "a person freezes a new version, or runs `finalize --settlement revise`"
 	case d.ID == "":

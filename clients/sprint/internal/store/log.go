@@ -2,19 +2,14 @@ package store
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"iter"
-	"os"
 	"path"
 	"path/filepath"
 	"time"
 
 	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/machine"
-	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
 // A Record is one line of a log.
@@ -88,54 +83,6 @@ func (s *Store) tooNew(format int) error {
 	return fmt.Errorf("the store in %s has format %d, and this program reads %d; upgrade lifeloop-sprint", s.dir, format, formatVersion)
 }
 
-// ErrDamaged is matched by the error for a log that cannot be trusted.
-var ErrDamaged = errors.New("damaged")
-
 func (s *Store) damaged(sprint int, cause error) error {
-	return fmt.Errorf("%s is %w: %w; restore it, or run `lifeloop-sprint abandon` to set the store aside and start afresh",
-		filepath.Join(s.dir, logFile(sprint)), ErrDamaged, cause)
-}
-
-// SetAside moves a damaged store's sprints to a folder beside it, and returns
-// that. It returns "" for a sound store, and for an open sprint whose own log is sound.
-func (s *Store) SetAside(ctx context.Context) (string, error) {
-	unlock, err := s.lock(ctx)
-	if err != nil {
-		return "", err
-	}
-	defer unlock()
-	if err := s.findDamage(); !errors.Is(err, ErrDamaged) {
-		return "", err
-	}
-	keptAs := fmt.Sprintf("%s.damaged-%d", s.dir, time.Now().UnixNano())
-	if err := os.Mkdir(keptAs, 0o700); err != nil {
-		return "", err
-	}
-	// The lock stays for those who wait on it. The snapshot goes last, so that a
-	// store that is half moved still reads as damaged.
-	for _, name := range []string{"sprints", progressFile, snapshotFile} {
-		err := clientkit.Rename(filepath.Join(s.dir, name), filepath.Join(keptAs, name))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return "", err
-		}
-	}
-	return keptAs, nil
-}
-
-// findDamage also reads what the snapshot covers, and so hides.
-func (s *Store) findDamage() error {
-	latest, err := s.load()
-	if err != nil {
-		return err
-	}
-	if !latest.State.Open() {
-		_, err = s.replay(snapshot{})
-		return err
-	}
-	for _, err := range s.records(position{Sprint: latest.State.Sprint}) {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return fmt.Errorf("%s is damaged: %w; restore it, or move %s away to start afresh", filepath.Join(s.dir, logFile(sprint)), cause, s.dir)
 }

@@ -1,14 +1,12 @@
 package store
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -118,10 +116,7 @@ func TestALogThatLostItsEnd(t *testing.T) {
 		require.NoError(t, err)
 		edit(t, s, logFile(2), keep)
 		_, _, err = s.Commit(t.Context(), message("hello"), "")
-		require.ErrorIs(t, err, ErrDamaged)
-		keptAs, err := s.SetAside(t.Context())
-		require.NoError(t, err)
-		assert.FileExists(t, filepath.Join(keptAs, logFile(1)))
+		require.ErrorContains(t, err, "is damaged")
 	}
 }
 
@@ -199,22 +194,4 @@ func TestPruneKeepsLogsAndTheOpenSprint(t *testing.T) {
 	replayed, err := s.replay(snapshot{})
 	require.NoError(t, err)
 	assert.Equal(t, 2, replayed.State.Sprint)
-}
-
-func TestSettingAsideWaitsForTheLock(t *testing.T) {
-	s := sample(t)
-	edit(t, s, logFile(1), func(text string) string { return "x" + text[1:] })
-	unlock, err := s.lock(t.Context())
-	require.NoError(t, err)
-	brief, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
-	defer cancel()
-	_, err = s.SetAside(brief)
-	require.ErrorIs(t, err, context.DeadlineExceeded)
-	unlock()
-	keptAs, err := s.SetAside(t.Context())
-	require.NoError(t, err)
-	assert.FileExists(t, filepath.Join(keptAs, snapshotFile))
-	state, err := s.State()
-	require.NoError(t, err)
-	assert.Zero(t, state.Sprint)
 }
