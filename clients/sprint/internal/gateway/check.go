@@ -30,7 +30,7 @@ func (o *observer) check(ctx context.Context, op *machine.Op) error {
 	if within := o.request.Within; within > 0 {
 		o.deadline = time.Now().Add(within)
 	}
-	idle, err := o.idle(ctx)
+	found, work, err := o.changes(ctx, o.state.Baseline)
 	if err != nil {
 		return err
 	}
@@ -54,21 +54,17 @@ func (o *observer) check(ctx context.Context, op *machine.Op) error {
 	if err := o.judgeDiff(ctx, o.state.Frozen.Packet, op.Tree, op.Run.Results); err != nil {
 		return err
 	}
-	if i := o.notEmpty(); idle && i >= 0 && op.Run.Results[i].Verdict == machine.Pass {
+	if i := o.notEmpty(); i >= 0 && op.Run.Results[i].Verdict == machine.Pass && o.idle(found, work) {
 		op.Run.Results[i].Verdict, op.Run.Results[i].Detail = machine.Fail, "the diff is empty, but for what the checks changed"
 	}
 	return nil
 }
 
 // idle reports whether only the checks have changed the work tree, as by
-// updating a lock file.
-func (o *observer) idle(ctx context.Context) (bool, error) {
-	tree, changed, err := o.changes(ctx, o.state.Baseline)
-	if err != nil || len(o.gateway.work(o.state, changed)) == 0 {
-		return true, err
-	}
-	last, i := o.state.Checking, o.notEmpty()
-	return tree == last.Tree && i >= 0 && last.Run.Results[i].Verdict == machine.Fail, nil
+// updating a lock file. It takes the tree and the changes from before their run.
+func (o *observer) idle(tree string, changed []string) bool {
+	last := o.state.Checking
+	return len(o.gateway.work(o.state, changed)) == 0 || tree == last.Tree && last.Run.Results[o.notEmpty()].Verdict == machine.Fail
 }
 
 // notEmpty returns the index of the predicate that the diff is not empty, or -1.
@@ -83,12 +79,20 @@ func (o *observer) runAndWatch(ctx context.Context, op *machine.Op) ([]string, e
 	if err != nil {
 		return nil, err
 	}
+	stamps, err := o.stamp(ctx, before)
+	if err != nil {
+		return nil, err
+	}
 	if err := o.runCommands(ctx, op, o.state.Frozen.Packet, ""); err != nil {
 		return nil, err
 	}
 	after, changed, err := o.changes(ctx, before)
-	if err != nil || len(changed) == 0 {
+	if err != nil {
 		return nil, err
+	}
+	o.noteGenerated(op, withoutSmallFolders(stamps.remade(changed)))
+	if len(changed) == 0 {
+		return nil, nil
 	}
 	made, err := o.view.Added(ctx, before, after)
 	if err != nil {

@@ -40,7 +40,7 @@ func judgePaths(rule packet.DiffRule, frozen machine.Frozen, changed []string) (
 		if len(changed) == 0 {
 			return machine.Fail, "the diff is empty"
 		}
-		return machine.Pass, fmt.Sprintf("paths changed: %d", len(changed))
+		return machine.Pass, "the diff has " + listPaths(changed)
 	case packet.KeepsProtected:
 		where = "in the protected paths"
 		breaches = slices.DeleteFunc(slices.Clone(changed), func(name string) bool { return !frozen.Packet.Protect.Covers(name) })
@@ -48,7 +48,11 @@ func judgePaths(rule packet.DiffRule, frozen machine.Frozen, changed []string) (
 		where, breaches = "outside the write boundary", frozen.Outside(changed)
 	}
 	if len(breaches) > 0 {
-		return machine.Fail, fmt.Sprintf("changed %s: %s", where, clientkit.PrintableLine(strings.Join(machine.Abridge(breaches), ", ")))
+		return machine.Fail, fmt.Sprintf("changed %s: %s", where, listPaths(breaches))
 	}
 	return machine.Pass, "no change " + where
+}
+
+func listPaths(paths []string) string {
+	return clientkit.PrintableLine(strings.Join(machine.Abridge(paths), ", "))
 }

@@ -5,6 +5,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -126,6 +127,10 @@ func makeScratch() (string, error) {
 	dir, err := os.MkdirTemp("", "lifeloop-sprint-")
 	if err != nil {
 		return "", fmt.Errorf("make a scratch folder: %w", err)
+	}
+	// The temporary folder may lie in the work tree.
+	if err := os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600); err != nil {
+		return "", fmt.Errorf("make a scratch folder: %w", errors.Join(err, os.RemoveAll(dir)))
 	}
 	return filepath.Abs(dir)
 }

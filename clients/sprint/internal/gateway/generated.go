@@ -38,8 +38,12 @@ func (o *observer) noteGenerated(op *machine.Op, paths []string) {
 func (g *Gateway) work(state machine.State, paths []string) []string {
 	paths = slices.Clone(paths)
 	if state.Frozen.Packet.Short() {
-		// These appear when the agent runs the tests, or a person opens a folder.
-		caches := packet.Boundary{"**/__pycache__", "**/.pytest_cache", "**/.mypy_cache", "**/.ruff_cache", "**/.hypothesis", "**/.DS_Store"}
+		// These appear when the agent runs the tests its own way, or a person opens a folder.
+		caches := packet.Boundary{
+			"**/__pycache__", "**/.pytest_cache", "**/.mypy_cache", "**/.ruff_cache", "**/.hypothesis", "**/.tox", "**/.nox",
+			"**/.coverage", "**/htmlcov", "**/.nyc_output", "**/.eslintcache", "**/*.tsbuildinfo", "coverage.out", "coverage.xml",
+			"**/.DS_Store",
+		}
 		generated := setOf(state.Checking.Generated)
 		paths = slices.DeleteFunc(paths, func(name string) bool { return generated.holds(name) || caches.Covers(name) })
 	}

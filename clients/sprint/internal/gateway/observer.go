@@ -85,6 +85,11 @@ func (o *observer) readPacket(ctx context.Context, op *machine.Op) (err error) {
 	if err := o.readTree(ctx, op); err != nil {
 		return err
 	}
+	if op.Packet.Short() {
+		if err := o.requireStateUnseen(ctx); err != nil {
+			return err
+		}
+	}
 	if err := o.view.Keep(ctx); err != nil {
 		return fmt.Errorf("keep the baseline: %w", err)
 	}
@@ -92,6 +97,20 @@ func (o *observer) readPacket(ctx context.Context, op *machine.Op) (err error) {
 		return err
 	}
 	return clientkit.Rename(o.view.Objects(), filepath.Join(o.attachments, baselineObjects))
+}
+
+// requireStateUnseen refuses a work tree in which Lifeloop's own files would count as work.
+func (o *observer) requireStateUnseen(ctx context.Context) error {
+	dir, err := clientkit.StateDir()
+	if err != nil {
+		return err
+	}
+	name, inside := nameIn(o.gateway.Root, resolve(dir))
+	if inside && !o.view.Ignores(ctx, name+"/clients") {
+		return fmt.Errorf("the state folder %s is in the work tree, where its files would count as work; have git ignore it, or set %s to another",
+			dir, clientkit.EnvStateDir)
+	}
+	return nil
 }
 
 const baselineObjects = "objects"

@@ -23,6 +23,9 @@ const (
 // Short reports whether p is of [ShortSchemaVersion]. A nil packet is not.
 func (p *Packet) Short() bool { return p != nil && p.SchemaVersion == ShortSchemaVersion }
 
+// checkTimeoutS is long, since `start` has no flag for it and a whole test suite must fit.
+const checkTimeoutS = 60 * 60
+
 // Terms are what a person says to start a sprint.
 type Terms struct {
 	Task              string
@@ -42,7 +45,7 @@ func (t Terms) Packet(sprint int) *Packet {
 		p.WriteBoundary = append(Boundary{"."}, t.Boundary...)
 	}
 	for i, command := range t.Checks {
-		p.Predicates = append(p.Predicates, Predicate{ID: "check-" + strconv.Itoa(i+1), Claim: "It exits 0", Command: command})
+		p.Predicates = append(p.Predicates, Predicate{ID: "check-" + strconv.Itoa(i+1), Claim: "It exits 0", Command: command, TimeoutS: checkTimeoutS})
 	}
 	p.Predicates = append(p.Predicates, p.diffPredicates()...)
 	return p

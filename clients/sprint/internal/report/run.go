@@ -46,7 +46,8 @@ func tail(path string, count int) []string {
 	if len(output) == 0 {
 		return nil
 	}
-	lines := strings.Split(strings.TrimSpace(clientkit.Redact(string(output[max(0, len(output)-64<<10):]))), "\n")
+	text := clientkit.WithoutColors(string(output[max(0, len(output)-64<<10):]))
+	lines := strings.Split(strings.TrimSpace(clientkit.Redact(text)), "\n")
 	lines = lines[max(0, len(lines)-count):]
 	for i, line := range lines {
 		lines[i] = clientkit.Printable(strings.TrimSuffix(line, "\r"))

@@ -224,6 +224,12 @@ func (v *View) Lacks(ctx context.Context, tree string) bool {
 	return err != nil && ctx.Err() == nil
 }
 
+// Ignores reports whether an ignore rule covers a path.
+func (v *View) Ignores(ctx context.Context, name string) bool {
+	_, err := v.output(ctx, "", "check-ignore", "--quiet", "--", "./"+name)
+	return err == nil
+}
+
 // Files returns the files of a tree.
 func (v *View) Files(ctx context.Context, tree string) ([]string, error) {
 	return v.list(ctx, []string{"ls-tree", "-r", "-z", "--name-only"}, tree)
