@@ -170,7 +170,7 @@ func (o *observer) capture(ctx context.Context, op *machine.Op) error {
 		return err
 	}
 	op.Tree, op.Files, op.Outside = tree, len(paths), o.gateway.outside(o.state, paths)
-	op.Artifact, err = o.keep([]byte(patch))
+	op.Artifact, err = o.keep(patch)
 	return err
 }
 

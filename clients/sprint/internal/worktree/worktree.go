@@ -241,28 +241,30 @@ func (v *View) Tracked() []string { return v.tracked }
 // Diff returns a binary-safe patch between two trees. It proves the patch
 // complete: applied in reverse to a copy of to, it must give from.
 // That of a quick view only names the large files.
-func (v *View) Diff(ctx context.Context, from, to string) (string, error) {
+func (v *View) Diff(ctx context.Context, from, to string) ([]byte, error) {
 	to, leftOut, err := v.withoutLarge(ctx, from, to)
 	if err != nil || from == to {
-		return leftOut, err
+		return []byte(leftOut), err
 	}
-	patch, err := v.output(ctx, "", "diff-tree", "-r", "--patch", "--binary", "--full-index",
-		"--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none", from, to)
-	if err != nil {
-		return "", err
+	// Through a file, so that a large patch is not in memory while git holds it too.
+	file := filepath.Join(v.scratch, "patch")
+	if _, err := v.output(ctx, "", "diff-tree", "-r", "--patch", "--binary", "--full-index", "--output="+file,
+		"--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none", from, to); err != nil {
+		return nil, err
 	}
-	if err := v.prove(ctx, patch, from, to); err != nil {
-		return "", fmt.Errorf("the diff could not be proved complete: %w", err)
+	if err := v.prove(ctx, file, from, to); err != nil {
+		return nil, fmt.Errorf("the diff could not be proved complete: %w", err)
 	}
-	return leftOut + patch, nil
+	patch, err := os.ReadFile(file)
+	return slices.Insert(patch, 0, []byte(leftOut)...), err
 }
 
-func (v *View) prove(ctx context.Context, patch, from, to string) error {
+func (v *View) prove(ctx context.Context, patchFile, from, to string) error {
 	duplicate, _ := v.withIndex("proof")
 	if _, err := duplicate.output(ctx, "", "read-tree", to); err != nil {
 		return err
 	}
-	if _, err := duplicate.output(ctx, patch, "apply", "--cached", "--reverse", "--whitespace=nowarn"); err != nil {
+	if _, err := duplicate.output(ctx, "", "apply", "--cached", "--reverse", "--whitespace=nowarn", patchFile); err != nil {
 		return err
 	}
 	reversed, err := duplicate.writeTree(ctx)

@@ -3,10 +3,10 @@
 package worktree
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -60,11 +60,12 @@ func TestDiffIsCompleteAndTouchesNothing(t *testing.T) {
 	require.NoError(t, err)
 
 	assert.Equal(t, []string{"assumed", "binary", "deleted", "draft", "edited", "empty", "link", "mode", "moved", "moved é", "skipped"}, changed)
-	assert.Contains(t, patch, "GIT binary patch")
-	assert.Contains(t, patch, "new mode 100755")
+	assert.Contains(t, string(patch), "GIT binary patch")
+	assert.Contains(t, string(patch), "new mode 100755")
 	assert.Equal(t, before, sh(t, root, everything))
 
-	partial := patch[:strings.LastIndex(patch, "diff --git")]
+	partial := filepath.Join(t.TempDir(), "partial")
+	require.NoError(t, os.WriteFile(partial, patch[:bytes.LastIndex(patch, []byte("diff --git"))], 0o600))
 	assert.ErrorContains(t, view.prove(t.Context(), partial, from, to), "not the baseline")
 }
 
@@ -77,7 +78,7 @@ func TestACommitDoesNotHideAChange(t *testing.T) {
 	require.NoError(t, err)
 	patch, err := view.Diff(t.Context(), from, to)
 	require.NoError(t, err)
-	assert.Contains(t, patch, "+++ b/new")
+	assert.Contains(t, string(patch), "+++ b/new")
 }
 
 func TestANestedRepositorysFirstCommitIsNoChange(t *testing.T) {
