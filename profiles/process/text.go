@@ -15,7 +15,7 @@ import (
 // The text may share memory with output.
 //
 // If the text holds a NUL, it comes with an error that says where, gives the likely
-// cause, and quotes nothing. So does UTF-16 of an odd length.
+// cause, and quotes nothing. So does UTF-16 to which UTF-8 was appended.
 func Text(output []byte) (text []byte, err error) {
 	// Output can be large, so UTF-8 is not copied, and the rest only once.
 	text = bytes.TrimPrefix(output, []byte("\ufeff"))
@@ -24,11 +24,20 @@ func Text(output []byte) (text []byte, err error) {
 	}
 	before, _, found := bytes.Cut(text, []byte{0})
 	if !found {
-		if len(output)%2 == 1 && (bytes.HasPrefix(output, []byte("\xff\xfe")) || bytes.HasPrefix(output, []byte("\xfe\xff"))) {
+		if littleEndian := bytes.HasPrefix(output, []byte("\xff\xfe")); littleEndian && endsInUTF8Line(output) {
+			err = errors.New("it starts as UTF-16 but ends in UTF-8, as a POSIX shell's >> appends it; write it all as UTF-8")
+		} else if len(output)%2 == 1 && (littleEndian || bytes.HasPrefix(output, []byte("\xfe\xff"))) {
 			err = errors.New("it starts as UTF-16 but ends in half a character, so it was cut short or, more likely, UTF-8 was appended; write it all as UTF-8")
 		}
 		return text, err
 	}
 	line, column := bytes.Count(before, []byte("\n"))+1, len(before)-bytes.LastIndexByte(before, '\n')
 	return text, fmt.Errorf("line %d has a NUL at byte %d, so it is binary or, more likely, UTF-16 as Windows PowerShell's >> appends it; write it all as UTF-8", line, column)
+}
+
+// endsInUTF8Line reports whether little-endian UTF-16 ends in a line feed of one byte.
+// So do Gurmukhi and Gujarati, but there it is every second byte.
+func endsInUTF8Line(output []byte) bool {
+	tail := output[bytes.LastIndexByte(output, 0)+1:]
+	return bytes.HasSuffix(tail, []byte("\n")) && utf8.Valid(tail) && 3*bytes.Count(tail, []byte("\n")) < len(tail)
 }

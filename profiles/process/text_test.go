@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/lifeloop-dev/lifeloop/profiles/process"
 )
@@ -25,8 +27,25 @@ func TestTextSaysWhereANULIs(t *testing.T) {
 }
 
 func TestUTF16OfAnOddLengthIsRefused(t *testing.T) {
-	for _, output := range []string{"\xff\xfea\x00note\n", "\xfe\xff\x00ab"} {
+	for _, output := range []string{"\xff\xfea\x00notes", "\xfe\xff\x00ab"} {
 		_, err := process.Text([]byte(output))
 		assert.ErrorContains(t, err, "half a character")
+	}
+}
+
+func TestUTF8AppendedToUTF16IsRefused(t *testing.T) {
+	for _, line := range []string{"Use tabs.\n", "Use tabs\n", "Use tabs\r\n", "\n# Style\n\nUse tabs.\n\n", "Caf\u00e9\n"} {
+		_, err := process.Text([]byte("\xff\xfea\x00\r\x00\n\x00" + line))
+		assert.ErrorContains(t, err, "ends in UTF-8", line)
+	}
+}
+
+func TestUTF16ThatEndsInTheByteOfALineFeedIsRead(t *testing.T) {
+	for _, want := range []string{"ਪੰਜਾਬੀ", "a\r\nਪੰਜਾਬੀ", "a ਹ", "a “ਹਰ", "a ગુજરાતી", "a 上海上"} {
+		output, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes([]byte(want))
+		require.NoError(t, err)
+		text, err := process.Text(output)
+		require.NoError(t, err, want)
+		assert.Equal(t, want, string(text))
 	}
 }
