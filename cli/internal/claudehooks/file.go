@@ -56,7 +56,7 @@ func parseFile(data []byte) (hooksFile, error) {
 		return hooksFile{}, fmt.Errorf("%w: %w", contract.ErrUnreadable, r.err)
 	}
 	eraseForeign(text)
-	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxBrackets || bytes.Count(text, []byte(",")) > maxCommas {
+	if brackets, commas := countMarks(text); brackets > maxBrackets || commas > maxCommas {
 		return hooksFile{}, fmt.Errorf("%w: it is over the limit of %d lists and objects, or %d commas; move its hooks to a file of their own",
 			contract.ErrUnreadable, maxBrackets, maxCommas)
 	}
@@ -67,6 +67,39 @@ func parseFile(data []byte) (hooksFile, error) {
 	}
 	file := r.file(&tree)
 	return file, r.err
+}
+
+// countMarks counts no mark in a string or a comment, since a command may be a whole script.
+func countMarks(text []byte) (brackets, commas int) {
+	for len(text) > 0 {
+		c := text[0]
+		switch text = text[1:]; {
+		case c == '[', c == '{':
+			brackets++
+		case c == ',':
+			commas++
+		case c == '"':
+			text = afterString(text)
+		case c == '/' && bytes.HasPrefix(text, []byte("/")):
+			_, text, _ = bytes.Cut(text, []byte("\n"))
+		case c == '/' && bytes.HasPrefix(text, []byte("*")):
+			_, text, _ = bytes.Cut(text[1:], []byte("*/"))
+		}
+	}
+	return brackets, commas
+}
+
+// afterString returns what follows a string that is open at the start of text.
+func afterString(text []byte) []byte {
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '"':
+			return text[i+1:]
+		}
+	}
+	return nil
 }
 
 func (r *reader) file(tree *hujson.Value) (file hooksFile) {

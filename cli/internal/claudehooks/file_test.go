@@ -74,6 +74,17 @@ func TestAFaultHasItsPlace(t *testing.T) {
 	}
 }
 
+func TestLimitsPassOverScriptsAndComments(t *testing.T) {
+	script := strings.Repeat(`f({a: [1, 2]}, \"//\", '\\');`, 3_000)
+	for _, comment := range []string{"", "/*/ \" [ */", "// \" /*\n"} {
+		file, err := parseFile([]byte(comment + strings.Replace(guardFile, "guard é", script, 1)))
+		require.NoError(t, err, comment)
+		assert.Len(t, file.Hooks, 1)
+		_, err = parseFile([]byte(comment + `["\\", ` + strings.Repeat("[", maxBrackets)))
+		assert.ErrorContains(t, err, "lists and objects", comment)
+	}
+}
+
 func TestMatchersGiveTheKindsOfTool(t *testing.T) {
 	for matcher, want := range map[string][]contract.ToolKind{
 		"Bash":            {contract.ToolShell},
