@@ -26,14 +26,15 @@ type yamlEditor struct{ Layout }
 
 // DecodeYAML is like [DecodeJSON] for a YAML file. Fields take yaml tags. The
 // file may have up to 512 KiB, 20,000 lines and 3,000 items; the error for one
-// with more also matches [errors.ErrUnsupported].
+// with more also matches [errors.ErrUnsupported]. A top-level block of over 1,000
+// items is passed over and not counted, and gives that error only if v would take it.
 func DecodeYAML(file []byte, v any) error {
 	_, err := editText(file, func(text []byte) ([]byte, error) {
 		doc, err := parseYAML(text)
 		if err != nil || doc.root.value == nil {
 			return nil, err
 		}
-		return nil, doc.root.value.Decode(v)
+		return nil, doc.decode(v)
 	})
 	return err
 }

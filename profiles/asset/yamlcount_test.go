@@ -20,7 +20,7 @@ func TestYAMLItemsAreNotCountedInTextsOrComments(t *testing.T) {
 		file := strings.ReplaceAll(form, "X", strings.Repeat("a, [{ - ", 4_000)) + "\n"
 		require.NoError(t, DecodeYAML([]byte(file), &struct{}{}), form)
 		file += "z: [" + strings.Repeat("0,", maxYAMLItems) + "]\n"
-		assert.ErrorContains(t, checkYAMLText([]byte(file)), "3000 items", form)
+		assert.ErrorContains(t, DecodeYAML([]byte(file), &struct{}{}), "3000 items", form)
 		assert.ErrorIs(t, DecodeYAML([]byte(file), &struct{}{}), errors.ErrUnsupported, form)
 	}
 }

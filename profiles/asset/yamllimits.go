@@ -29,7 +29,7 @@ func overLimit(what string, limit int, unit string) error {
 	return limitError(fmt.Sprintf("%s over the limit of %d %s; take out what is not in use", what, limit, unit))
 }
 
-// checkYAMLText refuses what must not get as far as the parser.
+// checkYAMLText refuses what is too large to look into, or has lines that cannot be told apart.
 func checkYAMLText(text []byte) error {
 	switch {
 	case len(text) > maxYAMLBytes:
@@ -38,8 +38,6 @@ func checkYAMLText(text []byte) error {
 		return overLimit("it is", maxYAMLLines, "lines")
 	case hasOtherBreaks(text):
 		return errors.New("it has a line break that is neither LF nor CRLF")
-	case countYAMLItems(text) > maxYAMLItems:
-		return overLimit("it is", maxYAMLItems, "items")
 	}
 	return nil
 }

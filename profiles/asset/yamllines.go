@@ -27,6 +27,8 @@ type yamlDocument struct {
 	unended bool
 	root    yamlItem
 	meaning yamlMap
+	// unread has the line of each top-level key whose value was too large to parse.
+	unread []int
 }
 
 // A yamlItem is a member of a mapping, an element of a list, or the root. Its
@@ -43,6 +45,9 @@ func parseYAML(text []byte) (*yamlDocument, error) {
 	}
 	if doc.unended = len(text) > 0 && text[len(text)-1] != '\n'; doc.unended {
 		doc.lines[len(doc.lines)-1] += doc.newline
+	}
+	if text, doc.unread = withoutLargeValues(text); countYAMLItems(text) > maxYAMLItems {
+		return nil, unusableYAML(overLimit("it is", maxYAMLItems, "items"))
 	}
 	var first, second yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(text))

@@ -71,6 +71,11 @@ var costlyFiles = []costlyFile{
 
 	{"openclaw", "zeros", func() string { return `{x:[` + fill(large, "0,") + `0]}` }, "192 KiB"},
 	{"openclaw", "most keys", func() string { return `{` + fill(190<<10, `a#:0,`) + `}` }, ""},
+	{"openclaw", "plain JSON", func() string {
+		return `{"models":[` + times(9_000, `{"id":"a/#","input":["text"],"cost":{"input":1}},`) + `{}]}`
+	}, ""},
+	{"openclaw", "plain text", func() string { return `{"a":"` + fill(large, "ab ") + `"}` }, ""},
+	{"openclaw", "plain plugins", func() string { return `{"plugins":{"entries":{` + times(49_000, `"#":0,`) + `"x":0}}}` }, "10000 keys and values"},
 	{"openclaw", "most text", func() string { return `{a:'` + fill(190<<10, "a") + `'}` }, ""},
 	{"openclaw", "open comments", func() string { return `{` + fill(190<<10, `/* "" `) }, "not JSON"},
 	{"openclaw", "open texts", func() string { return `{'` + fill(190<<10, `\'""`) }, "not JSON"},
@@ -92,6 +97,7 @@ var costlyFiles = []costlyFile{
 	{"hermes", "most comments", func() string {
 		return strings.ReplaceAll(times(900, "key#: 0\n"+times(8, "; "+fill(60, "a")+"\n")), ";", "#")
 	}, ""},
+	{"hermes", "a catalog", func() string { return "providers:\n- models:\n" + times(19_000, "    vendor/m#: {}\n") }, ""},
 	{"hermes", "most items", func() string {
 		keys := times(980, "  key#: "+fill(68, "a")+"\n\n")
 		return times(3, "a#:\n"+keys)
@@ -103,6 +109,7 @@ var costlyFiles = []costlyFile{
 	{"kimi", "depth", func() string { return "x = " + nested(9_900) + "\n" }, "100 levels"},
 	{"kimi", "depth behind texts", func() string { return "x = " + times(4_000, `["]",`) }, "100 levels"},
 	{"kimi", "marks in a text", func() string { return "x = '" + fill(500<<10, "=,.[{") + "'\n" }, ""},
+	{"kimi", "a catalog", func() string { return fill(1000<<10, "[models.m#]\na=["+times(28, "0,")+"]\n") }, ""},
 	{"kimi", "most text", func() string { return "x = '" + fill(1000<<10, "a") + "'\n" }, ""},
 }
 
@@ -181,6 +188,7 @@ func TestOtherSettingsCostLittle(t *testing.T) {
 		{"claude", "../project/.claude/settings.local.json", `{"modelSettings":` + keys + `}`, turn, reply},
 		{"codex", ".codex/config.toml", "model_auto_compact_token_limit = " + zeros, turn, count},
 		{"codex", ".codex/config.toml", "model_auto_compact_token_limit = 9\n" + times(7_000, trusted), turn, count},
+		{"codex", ".codex/config.toml", "model_auto_compact_token_limit = 9\n" + times(14_000, "[mcp_servers.s#]\nargs = ["+times(28, "'a',")+"]\n"), turn, count},
 		{"hermes", ".hermes/config.yaml", "hooks: {pre_llm_call: [{command: lifeloop hook --host hermes --profile quiet.json}]}\nx: " + zeros, `{"hook_event_name":"post_api_request","session_id":"s","extra":{"usage":{"prompt_tokens":9}}}`, ""},
 		{"hermes", ".hermes/shell-hooks-allowlist.json", `{"approvals":` + zeros + `}`, "", ""},
 		{"gemini", ".gemini/trustedFolders.json", keys, "", ""},
@@ -226,6 +234,7 @@ func TestProfilesHooksFilesAndManifestsCostLittle(t *testing.T) {
 		{"p.json", times(65_000, "["), "5000 brackets"},
 		{"p.json", profile + `"command":[` + times(32_000, "0,") + `0]}`, "5000 brackets and commas"},
 		{"hooks/mine.json", hooks + `"x":[` + fill(1000<<10, "0,") + `0]}`, ""},
+		{"hooks/mine.json", strings.Replace(hooks, "true", fill(1000<<10, "f([a, b]);"), 1) + `"x":0}`, ""},
 		{"hooks/mine.json", hooks + fill(1000<<10, `"#":0,`) + `"x":0}`, "5000 commas"},
 		{"hooks/mine.json", hooks + `"x":` + nested(19_000) + `}`, "1200 lists and objects"},
 		{"hooks/mine.json", hooks + times(4_900, `"#":0,`) + `"x":` + nested(1_190) + `}`, ""},

@@ -51,8 +51,8 @@ func readSettings(draft *harness.Draft, path string) (settings, error) {
 }
 
 func decodeTOML[T any](file []byte, into *T) error {
-	// Codex adds a table for each project and each hook that it trusts.
-	pieces, err := tomlhooks.Split(bytes.TrimPrefix(file, []byte("\ufeff")), "[projects.", "[hooks.state.")
+	// Codex adds a table for each project, hook and MCP tool that it trusts, and each skill that is switched off.
+	pieces, err := tomlhooks.Split(bytes.TrimPrefix(file, []byte("\ufeff")), "[projects.", "[hooks.state.", "[mcp_servers.", "[[skills.config]]")
 	if err != nil {
 		return err
 	}

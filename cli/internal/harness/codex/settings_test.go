@@ -127,6 +127,10 @@ func TestAConfigThatCodexHasGrownIsRead(t *testing.T) {
 		fmt.Fprintf(&text, "[projects.\"/src/a.b/%d\"]\ntrust_level = \"trusted\"\n\n", i)
 		fmt.Fprintf(&text, "[hooks.state.\"/src/a.b/%d/.codex/hooks.json:stop:0:0\"]\ntrusted_hash = \"sha256:%064[1]d\"\nenabled = true\n\n", i)
 	}
+	for i := range 1_500 {
+		fmt.Fprintf(&text, "[[skills.config]]\npath = '/skills/%d/SKILL.md'\nenabled = false\n", i)
+		fmt.Fprintf(&text, "[mcp_servers.a.tools.t%d]\napproval_mode = 'approve'\n", i)
+	}
 	var s settings
 	require.NoError(t, decodeTOML([]byte(text.String()), &s))
 	assert.Equal(t, [2]int{5_000, 5_000}, [2]int{len(s.Projects), len(s.Hooks.State)})

@@ -2,6 +2,7 @@ package openclaw
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -11,16 +12,20 @@ import (
 	"github.com/lifeloop-dev/lifeloop/contract"
 )
 
-// maxConfigBytes is low because a lent spelling is six times as long.
-const maxConfigBytes = 192 << 10
+// maxJSON5Bytes is low because a lent spelling is six times as long.
+const maxJSON5Bytes = 192 << 10
 
 // throughJSON applies a JSON edit to a JSON5 file. Bare keys and single-quoted
 // strings are lent a JSON spelling for the edit, and get their own back after
 // it, so that no byte outside the edit changes. What else JSON5 allows, such as
 // a hexadecimal number, is left for the edit to refuse.
-func throughJSON(file []byte, edit func(json []byte) ([]byte, error)) ([]byte, error) {
-	if len(file) > maxConfigBytes {
-		return nil, fmt.Errorf("%w: it is over the limit of %d KiB; move parts of it to other files with $include", contract.ErrUnreadable, maxConfigBytes>>10)
+func throughJSON(file []byte, edit func(text []byte) ([]byte, error)) ([]byte, error) {
+	// OpenClaw itself writes plain JSON, which may list thousands of models.
+	if len(file) == 0 || json.Valid(bytes.TrimPrefix(file, []byte("\ufeff"))) {
+		return edit(file)
+	}
+	if len(file) > maxJSON5Bytes {
+		return nil, fmt.Errorf("%w: it is not plain JSON, and is over the limit of %d KiB for JSON5; save it as plain JSON, or move parts of it to other files with $include", contract.ErrUnreadable, maxJSON5Bytes>>10)
 	}
 	// Comments and JSON strings are matched too, so that nothing matches inside them.
 	// One that is never closed also matches, or each later search would go through it.
@@ -28,7 +33,7 @@ func throughJSON(file []byte, edit func(json []byte) ([]byte, error)) ([]byte, e
 	tokens := regexp.MustCompile(`//.*|/\*(?s:.*?)(?:\*/|$)|"(?:[^"\\]|\\.)*"?|` + openText + `'?|[\pL_$][\pL\pN_$]*\s*:`)
 	unclosed := regexp.MustCompile(`^` + openText + `$`)
 	spellings := map[string][]byte{}
-	json := tokens.ReplaceAllFunc(file, func(token []byte) []byte {
+	text := tokens.ReplaceAllFunc(file, func(token []byte) []byte {
 		if token[0] == '/' || token[0] == '"' || unclosed.Match(token) {
 			return token
 		}
@@ -40,18 +45,18 @@ func throughJSON(file []byte, edit func(json []byte) ([]byte, error)) ([]byte, e
 		spellings[lent] = own
 		return append([]byte(lent), token[len(own):]...)
 	})
-	restore := func(json []byte) []byte {
-		return tokens.ReplaceAllFunc(json, func(token []byte) []byte {
+	restore := func(text []byte) []byte {
+		return tokens.ReplaceAllFunc(text, func(token []byte) []byte {
 			if own, ok := spellings[string(token)]; ok {
 				return own
 			}
 			return token
 		})
 	}
-	if !bytes.Equal(restore(json), file) {
+	if !bytes.Equal(restore(text), file) {
 		return nil, errors.New("its JSON5 cannot be edited safely: put its keys and strings in double quotes")
 	}
-	edited, err := edit(json)
+	edited, err := edit(text)
 	if err != nil || edited == nil {
 		return nil, err
 	}

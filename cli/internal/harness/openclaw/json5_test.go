@@ -2,6 +2,7 @@ package openclaw
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -40,4 +41,21 @@ func TestThroughJSONRefuses(t *testing.T) {
 	assert.ErrorContains(t, err, "line 2")
 	_, err = throughJSON([]byte(`{ab: 1, x: "\u0061b"}`), addKey)
 	assert.ErrorContains(t, err, "cannot be edited safely")
+}
+
+func TestOnlyJSON5HasTheLowLimit(t *testing.T) {
+	models := `[` + strings.Repeat(`{"id": "vendor/model"}, `, 20_000) + `{}]}`
+	added, err := throughJSON([]byte("\ufeff"+`{"models": `+models), addKey)
+	require.NoError(t, err)
+	assert.Contains(t, string(added), `"added"`)
+	_, err = throughJSON([]byte(`{models: `+models), addKey)
+	assert.ErrorContains(t, err, "192 KiB")
+}
+
+func TestAnEmptyConfigOutlastsItsEntry(t *testing.T) {
+	added, err := throughJSON([]byte{}, addKey)
+	require.NoError(t, err)
+	removed, err := throughJSON(added, func(file []byte) ([]byte, error) { return asset.DeleteJSON(file, []string{"plugins", "added"}) })
+	require.NoError(t, err)
+	assert.Equal(t, []byte{}, removed)
 }

@@ -21,9 +21,10 @@ const (
 // A record is a small table of a kind that the harness adds by itself.
 const (
 	maxRecords      = 15_000
-	maxRecordItems  = 8
+	maxRecordItems  = 32
 	maxRecordsBytes = 4 << 20
-	recordsPerPiece = 1_000
+	// pieceItems is the size from which a piece ends at the next record.
+	pieceItems = 4_000
 )
 
 // A limitError matches [errors.ErrUnsupported] too, since the file may be sound.
@@ -52,12 +53,12 @@ func Split(file []byte, records ...string) (pieces [][]byte, err error) {
 	case bytes.Count(file, []byte("\n")) > maxLines:
 		return nil, limitError{maxLines, "lines"}
 	}
-	var start, depth, items, found, free int
+	var start, depth, items, found, free, inPiece int
 	for at, mark := range marks(file) {
 		isRecord := func(header string) bool { return bytes.HasPrefix(file[at:], []byte(header)) }
 		if depth == 0 && mark == '[' && slices.ContainsFunc(records, isRecord) {
-			if found, free = found+1, maxRecordItems; found%recordsPerPiece == 0 {
-				pieces, start = append(pieces, file[start:at]), at
+			if found, free = found+1, maxRecordItems; inPiece >= pieceItems {
+				pieces, start, inPiece = append(pieces, file[start:at]), at, 0
 			}
 		}
 		switch mark {
@@ -67,7 +68,7 @@ func Split(file []byte, records ...string) (pieces [][]byte, err error) {
 		case '[', '{':
 			depth++
 		}
-		if free--; free < 0 {
+		if free, inPiece = free-1, inPiece+1; free < 0 {
 			items++
 		}
 		switch {

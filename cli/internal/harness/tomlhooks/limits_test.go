@@ -2,6 +2,7 @@ package tomlhooks_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/lifeloop-dev/lifeloop/cli/internal/harness/tomlhooks"
+	"github.com/lifeloop-dev/lifeloop/profiles/asset"
 )
 
 func TestLimitsPassOverStringsAndComments(t *testing.T) {
@@ -24,4 +26,36 @@ func TestLimitsPassOverStringsAndComments(t *testing.T) {
 	assert.ErrorContains(t, err, "100 levels")
 	_, err = tomlhooks.Split([]byte(strings.Repeat("[p.a]\n", 15_001)), "[p.")
 	assert.ErrorContains(t, err, "15000 tables")
+}
+
+func TestACatalogOfModelsIsWithinTheLimits(t *testing.T) {
+	const theirs = "[[hooks]]\nevent = 'Stop'\ncommand = 'theirs'\n"
+	var text strings.Builder
+	text.WriteString(theirs)
+	for i := range 2_000 {
+		fmt.Fprintf(&text, "[models.'a/%d']\nsize = 1\ncapabilities = ['a', 'b', 'c']\n[models.'a/%[1]d'.overrides]\nsize = 2\n", i)
+	}
+	file := []byte(text.String() + theirs)
+
+	added, err := layout.Merge(file, []asset.Entry{{Hook: "Stop", Command: "ours"}}, ours)
+	require.NoError(t, err)
+	found, err := layout.Entries(added)
+	require.NoError(t, err)
+	assert.Len(t, found, 3)
+	removed, err := layout.Merge(added, nil, ours)
+	require.NoError(t, err)
+	assert.Equal(t, string(file), string(removed))
+
+	type model struct {
+		Size      int
+		Overrides struct{ Size int }
+	}
+	var settings struct{ Models map[string]model }
+	require.NoError(t, tomlhooks.Decode(file, &settings))
+	require.Len(t, settings.Models, 2_000)
+	for name, got := range settings.Models {
+		require.Equal(t, [2]int{1, 2}, [2]int{got.Size, got.Overrides.Size}, name)
+	}
+	_, err = layout.Entries(append(file, "a = ]"...))
+	assert.ErrorContains(t, err, "line 10007")
 }

@@ -30,21 +30,36 @@ type hook struct {
 	Timeout int64  `toml:"timeout,omitempty"`
 }
 
+// catalogHeader starts each of the hundreds of tables that importing a provider adds.
+const catalogHeader = "[models."
+
 // Decode reads a TOML file. Its error gives the line, and matches [contract.ErrUnreadable].
 func Decode[T any](file []byte, into *T) error {
-	if !utf8.Valid(file) {
+	return eachPiece(file, func(piece []byte) error { return toml.Unmarshal(piece, into) })
+}
+
+func eachPiece(file []byte, decode func(piece []byte) error) error {
+	switch {
+	case !utf8.Valid(file):
 		return fmt.Errorf("%w: not UTF-8; save it as UTF-8", contract.ErrUnreadable)
+	case len(file) > maxBytes: // an edit holds several copies
+		return limitError{maxBytes >> 20, "MiB"}
 	}
-	if _, err := Split(file); err != nil {
+	pieces, err := Split(bytes.TrimPrefix(file, []byte(bom)), catalogHeader)
+	if err != nil {
 		return err
 	}
-	err := toml.Unmarshal(bytes.TrimPrefix(file, []byte(bom)), into)
-	if fault, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := fault.Position()
-		err = fmt.Errorf("line %d: %w", line, err)
-	}
-	if err != nil {
-		return fmt.Errorf("%w: %w", contract.ErrUnreadable, err)
+	linesBefore := 0
+	for _, piece := range pieces {
+		err := decode(piece)
+		if fault, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ := fault.Position()
+			err = fmt.Errorf("line %d: %w", linesBefore+line, err)
+		}
+		if err != nil {
+			return fmt.Errorf("%w: %w", contract.ErrUnreadable, err)
+		}
+		linesBefore += bytes.Count(piece, []byte("\n"))
 	}
 	return nil
 }
@@ -52,18 +67,23 @@ func Decode[T any](file []byte, into *T) error {
 // Tables returns each hook's keys. It decodes into maps, since a struct would take
 // [[Hooks]] or Command for what the harness knows only in lower case.
 func Tables(file []byte) ([]map[string]any, error) {
-	var settings map[string]any
-	if err := Decode(file, &settings); err != nil {
-		return nil, err
-	}
-	list, isList := settings["hooks"].([]any)
 	var tables []map[string]any
-	for _, item := range list {
-		if table, ok := item.(map[string]any); ok {
-			tables = append(tables, table)
+	plain := true
+	err := eachPiece(file, func(piece []byte) error {
+		var settings map[string]any
+		err := toml.Unmarshal(piece, &settings)
+		list, isList := settings["hooks"].([]any)
+		plain = plain && (isList || settings["hooks"] == nil)
+		for _, item := range list {
+			table, isTable := item.(map[string]any)
+			tables, plain = append(tables, table), plain && isTable
 		}
-	}
-	if settings["hooks"] != nil && !isList || len(tables) < len(list) {
+		return err
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case !plain:
 		// A typed decoding gives the line.
 		return nil, cmp.Or(Decode(file, new(struct{ Hooks []struct{} })), errNotPlain)
 	}
