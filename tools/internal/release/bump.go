@@ -81,7 +81,7 @@ func (b *bump) release(ctx context.Context, step Step, changes []string) error {
 		b.write(file, stampPattern.ReplaceAllString(text, "${1}"+step.Next[1:]+`"`))
 	}
 	raised := b.pinNewest(ctx, m)
-	b.write("releases/"+path.Base(m.Name)+"-"+step.Next+".md", step.notes(slices.Concat(changes, raised)))
+	b.write("releases/"+path.Base(m.Name)+"-"+step.Next+".md", step.notes(slices.Concat(changes, raised), file != ""))
 	b.history.Releases[m.Name] = append(b.history.Releases[m.Name], step.Next)
 	return err
 }

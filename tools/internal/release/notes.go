@@ -11,6 +11,9 @@ import (
 
 const maxNamesShown = 12
 
+// upgradeSteps is for a program's users: no surface shows a lower limit or a changed behaviour.
+const upgradeSteps = "Follow [the upgrade steps](../docs/operating.md#upgrade), which also cover changes in limits and behaviour.\n\n"
+
 // A topic is one list in the notes. Its pattern takes a change, which is written
 // as "KIND: SUBJECT", and captures a group and a name in that group.
 type topic struct{ lead, pattern string }
@@ -41,13 +44,16 @@ var additions = []topic{
 	{"Go API:", `^Go API: ([^.]+)\.(.+)`},
 }
 
-func (s Step) notes(changes []string) string {
+func (s Step) notes(changes []string, isProgram bool) string {
+	todo := lists(duties, changes)
 	added := "No command, field or Go name is new since " + s.Current + ".\n\n"
 	if s.Current == "" {
 		added = "This is the first release.\n\n"
+	} else if isProgram {
+		todo = upgradeSteps + todo
 	}
 	return fmt.Sprintf("# %s %s\n\n## What you must do\n\n%s## Added\n\n%s<!-- Written by gate bump. -->\n",
-		s.Module, s.Next, cmp.Or(lists(duties, changes), "Nothing.\n\n"), cmp.Or(lists(additions, changes), added))
+		s.Module, s.Next, cmp.Or(todo, "Nothing.\n\n"), cmp.Or(lists(additions, changes), added))
 }
 
 // lists files each change under the first topic that takes it. A change that none

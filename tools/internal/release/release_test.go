@@ -178,6 +178,7 @@ func TestNotes(t *testing.T) {
 	}})
 	require.NoError(t, err)
 	assert.Contains(t, r.Read("releases/lib-v0.2.1.md"), "## What you must do\n\nNothing.\n")
+	assert.Contains(t, r.Read("releases/app-v0.5.0.md"), "## What you must do\n\nFollow [the upgrade steps](../docs/operating.md#upgrade)")
 	items := regexp.MustCompile(`(?m)^(- |## ).*`).FindAllString(r.Read("releases/app-v0.5.0.md"), -1)
 	assert.Equal(t, []string{
 		"## What you must do", "- `app apply`", "- `one`: `AfterTool`, `chat.params`",
