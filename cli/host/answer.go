@@ -18,7 +18,7 @@ import (
 type Client struct {
 	// Profile gives the client's id, wire version, events, powers and deadline. It
 	// needs only ID and Events, and its command is not run. To run that, set Call to
-	// the method of a callback.Command.
+	// the method of a callback.Command whose Dir is the project's root.
 	Profile *profiles.Profile
 
 	// Call is given each event that the profile lists, in order, but never
@@ -57,7 +57,8 @@ type Answer struct {
 // observer, or one of Claude Code hooks.
 //
 // Answer keeps nothing: a second one for the same call and state asks the client
-// again. A call that is never answered needs no cleaning up.
+// again, but with the state that the first returned it may be dropped as a repeat,
+// with no receipt. A call that is never answered needs no cleaning up.
 func (c *Call) Answer(ctx context.Context, client Client, state []byte) (*Answer, error) {
 	if err := client.check(); err != nil {
 		return nil, err

@@ -29,9 +29,15 @@ type Call struct {
 // byte order mark says. It does not wait for r to end, and may read past the object.
 // If r stalls for 1.5 seconds Decode gives up, and leaves that Read pending.
 //
+// The input is that of the hooks which [Harness.Preview] installs. Where a harness
+// has plugins in place of command hooks, that is what the rendered plugin sends,
+// and not the harness's own event. Where it has two forms of hook, it is the one
+// with Claude Code's names.
+//
 // Bad input matches [contract.ErrUnreadable]. A hook that this package does not
-// know is no error, nor is input that shows itself to be another harness's: such
-// a call is skipped, and has no events.
+// know is no error, nor is a call that is another harness's, by its input or by
+// this process's environment. Such a call is skipped: it has no events, and the
+// receipt from [Call.Answer] says why.
 func (h *Harness) Decode(r io.Reader) (*Call, error) {
 	if err := h.check(); err != nil {
 		return nil, err

@@ -18,7 +18,8 @@
 //
 // Like the command, it expects the environment of a hook. Decoding, answering and
 // reading pressure take the harness's variables, the home folder and the working
-// folder from this process, to find that harness's settings.
+// folder from this process, to find that harness's settings. Where a harness writes
+// its transcript late, decoding or answering may wait up to 2 seconds for it.
 //
 // # State
 //

@@ -40,11 +40,13 @@ func (h *Harness) check() error {
 }
 
 // Pressure reads the end of the transcript at path, as "lifeloop telemetry
-// snapshot" does. A figure that is not known to be right is left unset.
+// snapshot" does. A figure that is not known to be right is left unset, and a file
+// that shows none is no error.
 //
-// The error matches [contract.ErrUnreadable] if the file cannot be opened or
-// understood. It matches [errors.ErrUnsupported] for a harness that tells its
-// figures only to hooks, where they come as [contract.Facts.Pressure].
+// The error matches [contract.ErrUnreadable] if the file cannot be opened, or if the
+// harness's records are seen to have a new form. It matches [errors.ErrUnsupported]
+// for a harness that tells its figures only to hooks, where they come as
+// [contract.Facts.Pressure].
 func (h *Harness) Pressure(path string) (*contract.PressureObservation, error) {
 	if err := h.check(); err != nil {
 		return nil, err

@@ -62,6 +62,8 @@ func TestErrorsCanBeMatched(t *testing.T) {
 	assert.ErrorIs(t, err, fs.ErrNotExist)
 	_, err = lookup(t, "hermes").Pressure("testdata/session.jsonl")
 	assert.ErrorIs(t, err, errors.ErrUnsupported)
+	_, err = claude.Preview(host.PreviewOptions{Profiles: []string{"testdata/gone"}})
+	assert.ErrorIs(t, err, contract.ErrUnreadable)
 
 	call, client := decode(t, "claude", "\ufeff"+start), saying("session.begun", hello)
 	_, err = call.Answer(t.Context(), host.Client{}, nil)
@@ -172,6 +174,21 @@ func TestPreviewRefuses(t *testing.T) {
 	refused, ok := errors.AsType[*host.MergeError](err)
 	require.True(t, ok, err)
 	assert.Contains(t, refused.Snippet, "SessionStart")
+}
+
+func TestAnEmptyFileIsNotAMissingOne(t *testing.T) {
+	site, claude := newSite(t), lookup(t, "claude")
+	require.NoError(t, os.Mkdir(filepath.Join(site.project, ".claude"), 0o700))
+	var contents []byte
+	for _, remove := range []bool{false, true} {
+		require.NoError(t, os.WriteFile(filepath.Join(site.project, ".claude", "settings.json"), contents, 0o600))
+		plan, err := claude.Preview(host.PreviewOptions{Project: site.project, Profiles: []string{"talk.json"}, Remove: remove})
+		require.NoError(t, err)
+		require.Len(t, plan.Files, 1)
+		assert.NotNil(t, plan.Files[0].Old)
+		contents = plan.Files[0].New
+	}
+	assert.Equal(t, []byte{}, contents)
 }
 
 func TestWhatIsNotSentHasAReceipt(t *testing.T) {

@@ -42,6 +42,7 @@ type PreviewOptions struct {
 	// Bin is the program that the hooks run: a name on PATH, or a path from Project.
 	// The default is "lifeloop". It gets the arguments of that command, which start
 	// "hook --host ID --profile PROFILE" and may go on with --pin and --state-dir.
+	// A relative PROFILE starts from the project's root, wherever the hook is run.
 	Bin string
 	// StateDir, if set, is given to Bin as --state-dir. It is a path from Project.
 	StateDir string
@@ -57,9 +58,11 @@ type Plan struct {
 
 // A File is one change.
 type File struct {
-	// Path is absolute. Its folder may not exist yet.
+	// Path is absolute. Its folder may not exist yet, and it may be a symbolic link,
+	// which a write should follow.
 	Path string
-	// Old is nil for a file to create, and New for one to delete.
+	// Old is nil for a file to create, and New for one to delete. An empty file's are
+	// not nil.
 	Old, New []byte
 	// Mode is the permission that the file has, or should be created with.
 	Mode fs.FileMode
@@ -91,7 +94,8 @@ func (e *MergeError) Unwrap() error { return e.Err }
 // Preview reads the harness's settings and returns what they should become, as
 // "lifeloop asset preview" does. Other hooks, comments and layout are kept.
 //
-// If a settings file cannot take the hooks, the error is a [*MergeError].
+// If a settings file cannot take the hooks, the error is a [*MergeError]. One for a
+// profile that cannot be read matches [contract.ErrUnreadable].
 func (h *Harness) Preview(options PreviewOptions) (*Plan, error) {
 	if err := h.check(); err != nil {
 		return nil, err
