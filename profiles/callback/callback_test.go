@@ -68,6 +68,8 @@ func TestFailuresAreClassified(t *testing.T) {
 	}{
 		{"echo why >&2; exit 2", contract.FailureTransportError, `exit status 2; its stderr ended "why"`},
 		{"true", contract.FailureInvalidRequest, "printed nothing"},
+		{`echo '{"context":"Use pnpm."}'`, contract.FailureInvalidRequest, `so set "wire": "lifeloop.v0.4" in its profile`},
+		{`echo '{"status":"ready"}'`, contract.FailureInvalidRequest, `is not a response: `},
 		{`echo '{"status":"ready"}'`, contract.FailureInvalidRequest, `it began "{\"status\":\"ready\"}\n"`},
 		{`echo starting; echo '{"schema_version":"lifeloop.v0.2","status":"observed"}'`, contract.FailureInvalidRequest, `it began "starting\n`},
 		{`printf '{}\n{\0}\0'`, contract.FailureInvalidRequest, "line 2 has a NUL at byte 2"},

@@ -44,13 +44,26 @@ func decodeResponse(request *contract.CallbackRequest, output []byte) (*contract
 	case lenient:
 		whole = withDefaults(output, request.SchemaVersion)
 	case len(output) == 0:
-		return nil, invalidOutput(errors.New(`the client printed nothing; print a response, or set "protocol": "text"`))
+		return nil, invalidOutput(errors.New(`the client printed nothing; print a response, or set "protocol": "text" or ` + newerWire))
 	}
 	var response contract.CallbackResponse
 	if err := contract.Decode(whole, &response); err != nil {
-		return nil, invalidOutput(quotingError{errors.New("the client's output is not a response"), fmt.Sprintf(": %v; it began %.120q", err, start(output)), err})
+		problem := "the client's output is not a response"
+		if request.SchemaVersion == contract.SchemaVersion && isShortResponse(output) {
+			problem += " on this wire, so set " + newerWire
+		}
+		return nil, invalidOutput(quotingError{errors.New(problem), fmt.Sprintf(": %v; it began %.120q", err, start(output)), err})
 	}
 	return &response, nil
+}
+
+const newerWire = `"wire": "` + string(contract.WireV04) + `" in its profile`
+
+// isShortResponse reports whether the newer wire would have taken the output.
+func isShortResponse(output []byte) bool {
+	const worthDecodingAgain = 256 << 10
+	return len(output) <= worthDecodingAgain &&
+		contract.Decode(withDefaults(output, string(contract.WireV04)), new(contract.CallbackResponse)) == nil
 }
 
 // withDefaults adds the version and the status to an object that lacks them.
