@@ -1,3 +1,7 @@
+// Package corpus tests the fixture corpus against the modules that it
+// describes, and writes the part of it that is derived from their code:
+//
+//	make corpus
 package corpus
 
 import (
@@ -13,7 +17,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/lifeloop-dev/lifeloop/contract"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/binaries"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/scratch"
 )
 
@@ -26,7 +29,7 @@ func corpus() fs.FS { return os.DirFS(corpusDir) }
 
 func TestDerivedFilesAreCurrent(t *testing.T) {
 	bin := t.TempDir()
-	require.NoError(t, binaries.Build(t.Context(), bin, "ccd", "fixity"))
+	require.NoError(t, scratch.Build(t.Context(), bin, "ccd", "fixity"))
 	t.Run("files", func(t *testing.T) {
 		derive := func(name string, content func(*testing.T) []byte) {
 			t.Run(name, func(t *testing.T) {

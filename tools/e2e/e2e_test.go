@@ -12,7 +12,6 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
 
-	"github.com/lifeloop-dev/lifeloop/tools/internal/binaries"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/scratch"
 )
 
@@ -20,7 +19,7 @@ func TestScripts(t *testing.T) {
 	root, err := filepath.Abs("../..")
 	require.NoError(t, err)
 	bin := t.TempDir()
-	require.NoError(t, binaries.Build(t.Context(), bin, "ccd", "fixity", "sprint"))
+	require.NoError(t, scratch.Build(t.Context(), bin, "ccd", "fixity", "sprint"))
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata",
 		UpdateScripts: os.Getenv("UPDATE_SCRIPTS") != "",

@@ -21,7 +21,6 @@ import (
 
 	"github.com/lifeloop-dev/lifeloop/contract"
 	"github.com/lifeloop-dev/lifeloop/profiles"
-	"github.com/lifeloop-dev/lifeloop/tools/internal/binaries"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/scratch"
 )
 
@@ -35,7 +34,7 @@ func TestMain(m *testing.M) {
 	}
 	bin, err := os.MkdirTemp("", "lifeloop-stress")
 	if err == nil {
-		err = binaries.Build(context.Background(), bin, "ccd", "fixity", "sprint")
+		err = scratch.Build(context.Background(), bin, "ccd", "fixity", "sprint")
 	}
 	if err != nil {
 		log.Fatal(err)

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/lifeloop-dev/lifeloop/tools/internal/binaries"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/scratch"
 )
 
@@ -31,7 +30,7 @@ func TestDemoFitsTheScreenAndLeavesNothing(t *testing.T) {
 
 func TestDemoFailsOnAWrongDelivery(t *testing.T) {
 	bin := t.TempDir()
-	require.NoError(t, binaries.Build(t.Context(), bin, "ccd", "fixity"))
+	require.NoError(t, scratch.Build(t.Context(), bin, "ccd", "fixity"))
 	for _, test := range []struct{ notes, want, err string }{
 		{"", notesText, "a delivery is missing"},
 		{notesText, "", "should be given nothing"},

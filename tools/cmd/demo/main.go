@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/lifeloop-dev/lifeloop/tools/internal/binaries"
 	"github.com/lifeloop-dev/lifeloop/tools/internal/scratch"
 )
 
@@ -40,7 +39,7 @@ fresh build of lifeloop. Lines marked │ are what the model would be given. Tur
 marked > are recorded ones, with the demo's own prompt and reply.
 `)
 	bin := filepath.Join(temp, "bin")
-	if err := binaries.Build(ctx, bin, "ccd", "fixity"); err != nil {
+	if err := scratch.Build(ctx, bin, "ccd", "fixity"); err != nil {
 		return err
 	}
 	for _, scene := range []func(*stage){notes, fixity, ccd} {

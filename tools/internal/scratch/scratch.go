@@ -1,5 +1,5 @@
-// Package scratch makes the throwaway home and project in which every tool and
-// test runs the built programs.
+// Package scratch builds the programs, and makes the throwaway home and project
+// in which every tool and test runs them.
 package scratch
 
 import (
@@ -58,6 +58,19 @@ func New(ctx context.Context, parent string, path ...string) (*Space, error) {
 	git.Env = s.Env
 	_, err = Output(git)
 	return s, err
+}
+
+// Build compiles lifeloop and the named clients into dir, as they are released.
+// The working folder must be in the workspace.
+func Build(ctx context.Context, dir string, clients ...string) error {
+	const prefix = "github.com/lifeloop-dev/lifeloop/"
+	cmd := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", dir+string(os.PathSeparator), prefix+"cli/cmd/lifeloop")
+	for _, client := range clients {
+		cmd.Args = append(cmd.Args, prefix+"clients/"+client+"/cmd/lifeloop-"+client)
+	}
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	_, err := Output(cmd)
+	return err
 }
 
 // Path returns the absolute path of a slash-separated path below Root.

@@ -48,7 +48,9 @@ func main() {
 		cmd := self("linger")
 		cmd.Stdout = os.Stdout
 		check(cmd.Start())
-		await("lingering")
+		for _, err := os.Stat("lingering"); err != nil; _, err = os.Stat("lingering") {
+			time.Sleep(20 * time.Millisecond)
+		}
 		fmt.Println("left one behind")
 	case "linger":
 		// The lock is free again once this process has ended.
@@ -68,12 +70,6 @@ func main() {
 }
 
 func self(args ...string) *exec.Cmd { return exec.Command("stub", args...) }
-
-func await(file string) {
-	for _, err := os.Stat(file); err != nil; _, err = os.Stat(file) {
-		time.Sleep(20 * time.Millisecond)
-	}
-}
 
 func check(err error) {
 	if err != nil {
