@@ -79,6 +79,13 @@ func secretAt(text string, start, end int) (from, to int) {
 		from, to = pipedPassword(rest)
 	case word == "sudo" || word == "htpasswd" || word == "sqlplus":
 		from, to = placedPassword(word, rest)
+	case word == "passwd" && strings.HasSuffix(text[:start], "/etc/"):
+	case word == "pass" || word == "Pass" || word == "pw" || word == "PW":
+		from, to = abbreviatedValue(rest)
+	case strings.EqualFold(word, "password") && strings.HasPrefix(rest, "("):
+		from, to = hashedPassword(text[:start], rest)
+	case strings.HasPrefix(rest, ">") && endsWithAny(text[:start], "<") && namesSecret(word):
+		from, to = elementValue(rest)
 	case namesSecret(word):
 		from, to = namedValue(word, rest)
 	case strings.EqualFold(word, "identified"):
@@ -136,6 +143,27 @@ func sqlPassword(rest string) (from, to int) {
 		return 0, 0
 	}
 	if from, to, _ = valueAt(rest, quote); isReference(rest[from:to]) {
+		return 0, 0
+	}
+	return from, to
+}
+
+// hashedPassword finds the password in SQL's "= PASSWORD('password')".
+func hashedPassword(before, rest string) (from, to int) {
+	if !endsWithAny(strings.TrimSuffix(before, " "), "=") || prefixLen(rest, `("`, "('") == 0 {
+		return 0, 0
+	}
+	if from, to, _ = valueAt(rest, len("(")); isReference(rest[from:to]) {
+		return 0, 0
+	}
+	return from, to
+}
+
+// elementValue finds the text of an XML element, in ">password</name>".
+func elementValue(rest string) (from, to int) {
+	from = len(">")
+	to = from + span(rest[from:], func(c byte) bool { return c != '<' && c != '\n' })
+	if !strings.HasPrefix(rest[to:], "</") || isReference(rest[from:to]) {
 		return 0, 0
 	}
 	return from, to

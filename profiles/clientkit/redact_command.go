@@ -20,7 +20,7 @@ type option struct {
 func optionOf(word, previous string) (o option, known bool) {
 	switch word {
 	case "mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlshow", "mysqlcheck", "mysqlsh", "mysqlpump", "mysqlbinlog",
-		"mariadb", "mariadb-dump", "mariadb-admin", "7z", "7za", "rar", "unrar":
+		"mysqlslap", "mysql_upgrade", "mariadb", "mariadb-dump", "mariadb-admin", "7z", "7za", "rar", "unrar":
 		return option{flags: "-p", joined: true}, true
 	case "sshpass", "mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport", "cqlsh", "cypher-shell",
 		"rabbitmqadmin", "twine", "useradd", "usermod":
@@ -100,7 +100,28 @@ func (c *command) password(text string, start, end int) (from, to int) {
 			return c.value(text, start+len(flag))
 		}
 	}
+	if c.flags == "" && (word == "-u" || word == "-U" || word == "--user" || word == "--username") {
+		from, to = passwordAfterUser(text[end:])
+		return end + from, end + to
+	}
 	return 0, 0
+}
+
+// passwordAfterUser finds the password in " name -p password", which follows a
+// user's flag. The program is unknown, so -p may be a port or a project instead.
+func passwordAfterUser(rest string) (from, to int) {
+	if !strings.HasPrefix(rest, " ") || strings.HasPrefix(rest, " -") {
+		return 0, 0
+	}
+	at := 1 + span(rest[1:], func(c byte) bool { return c > ' ' })
+	flag := prefixLen(rest[at:], " -p ", " -P ")
+	if flag == 0 {
+		return 0, 0
+	}
+	if from, to = argumentAt(rest, at+flag); !looksChosen(rest[from:to]) {
+		return 0, 0
+	}
+	return from, to
 }
 
 // value returns the password in the argument that follows a flag at text[:at].

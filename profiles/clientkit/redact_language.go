@@ -18,6 +18,12 @@ var labels = []string{
 	"비밀번호", "비번", "패스워드", "암호", "토큰",
 }
 
+// qualifiers follow a label in the languages that say "password default".
+var qualifiers = []string{
+	"por defecto", "predeterminada", "padrão", "padrao", "inicial", "temporal", "temporária", "par défaut", "temporaire",
+	"predefinita", "di default", "по умолчанию", "за замовчуванням", "mặc định",
+}
+
 // copulas stand between a name and its value in a sentence.
 var copulas = []string{
 	"is", "was", "es", "é", "est", "c'est", "è", "ist", "lautet", "är", "er", "on", "je", "to", "jest", "este", "adalah", "là",
@@ -25,19 +31,19 @@ var copulas = []string{
 }
 
 // particles do so in scripts that need no spaces. A longer one comes before its start.
-var particles = []string{"就是", "是", "设置为", "设为", "修改为", "改为", "改成", "为", "為", "は", "는", "은", "คือ"}
+var particles = []string{"就是", "都是", "默认是", "是", "均为", "都为", "默认为", "统一为", "设置为", "设为", "修改为", "改为", "改成", "为", "為", "は", "는", "은", "คือ"}
 
 // prepositions start what says whose password it is, as in "password for root: x".
-var prepositions = []string{"for", "of", "de", "del", "do", "da", "du", "di", "para", "pour", "per", "für", "von", "vom", "voor", "van", "от", "для", "к"}
+var prepositions = []string{"for", "FOR", "of", "de", "del", "do", "da", "du", "di", "para", "pour", "per", "für", "von", "vom", "voor", "van", "от", "для", "к"}
 
-// labelLen measures the label that text starts with, if any.
-func labelLen(text string) int {
+// foldedLen measures the one of the lower-case words that text starts with, in any case.
+func foldedLen(text string, words []string) int {
 	first, _ := utf8.DecodeRuneInString(text)
 	var lower [utf8.UTFMax]byte
 	utf8.EncodeRune(lower[:], unicode.ToLower(first))
-	for _, label := range labels {
-		if label[0] == lower[0] && len(label) <= len(text) && strings.EqualFold(text[:len(label)], label) {
-			return len(label)
+	for _, word := range words {
+		if word[0] == lower[0] && len(word) <= len(text) && strings.EqualFold(text[:len(word)], word) {
+			return len(word)
 		}
 	}
 	return 0

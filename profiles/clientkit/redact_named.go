@@ -8,12 +8,33 @@ import (
 
 // labelledValue finds the value after a label that starts at text[at:].
 func labelledValue(text string, at int) (from, to int) {
-	end := at + labelLen(text[at:])
+	end := at + foldedLen(text[at:], labels)
 	if end == at {
 		return 0, 0
 	}
+	if strings.HasPrefix(text[end:], " ") {
+		if n := foldedLen(text[end+1:], qualifiers); n > 0 {
+			end += 1 + n
+		}
+	}
 	from, to = namedValue("password", text[end:])
 	return end + from, end + to
+}
+
+// abbreviatedValue finds the value after "pass" or "pw". Those have other
+// meanings too, so it must be assigned and look like a password.
+func abbreviatedValue(rest string) (from, to int) {
+	from, how := skipSeparator(rest)
+	if how != assigned {
+		return 0, 0
+	}
+	const reach = 120 // a value that is turned down is scanned again
+	rest = rest[:min(len(rest), from+reach)]
+	from, to, _ = valueAt(rest, from)
+	if value := rest[from:to]; len(value) > reach/2 || !looksChosen(value) || !strings.ContainsFunc(value, unicode.IsLetter) {
+		return 0, 0
+	}
+	return from, to
 }
 
 // namedValue finds the value in rest, which follows the name of a secret.
@@ -21,7 +42,8 @@ func namedValue(name, rest string) (from, to int) {
 	lower := strings.ToLower(name)
 	isPassword := strings.HasPrefix(lower, "pass") || strings.HasSuffix(lower, "wort")
 	from, link := skipSeparator(rest)
-	if owner := ownerLen(rest); owner > 0 && isPassword {
+	owner := ownerLen(rest)
+	if owner > 0 && isPassword {
 		from, _ = skipSeparator(rest[owner:])
 		from, link = owner+from, spaced
 	}
@@ -34,7 +56,7 @@ func namedValue(name, rest string) (from, to int) {
 		}
 	}
 	bare := strings.TrimLeft(rest[from:], `\"'`+"`")
-	if isFolder := lower == "pwd" && startsWithAny(bare, "/~."); isFolder || isReference(bare) {
+	if isFolder := lower == "pwd" && startsWithAny(bare, "/~."); isFolder || isReference(strings.TrimPrefix(bare, "Bearer ")) {
 		return 0, 0
 	}
 	from, to, quoted := valueAt(rest, from)
@@ -43,8 +65,10 @@ func namedValue(name, rest string) (from, to int) {
 	case value == "", isCode(value, quoted):
 		return 0, 0
 	case link == assigned && (quoted || rest[0] == '=' || isPassword),
-		strings.HasPrefix(name, "--") && strings.Contains(name, "pass") && value[0] != '-',
-		(link == assigned || len(value) >= 6) && !isProse(value),
+		link == assigned && isSetting(name, value, rest[to:]),
+		isPasswordFlag(name) && value[0] != '-',
+		(link == assigned || len(value) >= 6 && !isBystander(value)) && !isProse(value),
+		isPassword && owner > 0 && quoted && span(value, isWordByte) == len(value),
 		isPassword && link == stated && (quoted || len(value) >= 4 && !isProse(value)),
 		isPassword && strings.HasPrefix(rest, " '") && from == len(" '"): // SQL
 		return from, to
@@ -52,14 +76,44 @@ func namedValue(name, rest string) (from, to int) {
 	return 0, 0
 }
 
+func isPasswordFlag(name string) bool {
+	keytool := strings.HasSuffix(name, "storepass") || strings.HasSuffix(name, "keypass")
+	return strings.HasPrefix(name, "--") && strings.Contains(name, "pass") || name[0] == '-' && keytool
+}
+
+// isSetting knows a line of YAML or INI such as "DB_PASSWORD: word", where even
+// a plain word is the password.
+func isSetting(name, value, after string) bool {
+	lower := strings.ToLower(name)
+	named := strings.HasSuffix(lower, "_password") || strings.HasSuffix(lower, "-password") ||
+		strings.HasSuffix(name, "_PASS") || strings.HasSuffix(name, "_SECRET")
+	after = after[span(after, isBlank):]
+	return named && span(value, isWordByte) == len(value) && (after == "" || startsWithAny(after, "\r\n#"))
+}
+
+// isBystander knows what only happens to come after a secret's name and a space,
+// as in "token (3:14)", "jsonwebtoken @types/node" and "password VARCHAR(64)".
+func isBystander(value string) bool {
+	const longest = 120
+	isPackage := value[0] == '@' && strings.Contains(value, "/")
+	return len(value) < longest && (startsWithAny(value, "(|") || isPackage || strings.Contains(strings.ToLower(value), "char("))
+}
+
+// looksChosen reports whether a value is more like a password than like a word,
+// a port, a path or code.
+func looksChosen(value string) bool {
+	return len(value) >= 6 && !isProse(value) && !isReference(value) && value[0] != '-' && !strings.ContainsAny(value, " :/(<[{")
+}
+
 // isCode knows what often follows a secret's name in source code: a type, a field,
-// a mode of fetch, or what comes after a string that ends with the name.
+// a mode of fetch, MySQL's "using password: YES" or its function, or what comes
+// after a string that ends with the name.
 func isCode(value string, quoted bool) bool {
 	if quoted {
 		return value == "include" || value == "omit" || value == "same-origin" || prefixLen(value, ", ", ");", " + ") > 0
 	}
-	types := []string{"string", "String", "str", "null", "None", "undefined", "await", "{"}
-	return slices.Contains(types, value) || strings.HasSuffix(value, ".password") && isProse(value)
+	types := []string{"string", "String", "str", "null", "None", "undefined", "await", "{", "YES", "NO"}
+	return slices.Contains(types, value) || strings.EqualFold(value, "password(") || strings.HasSuffix(value, ".password") && isProse(value)
 }
 
 // isReference reports whether a value stands for a secret, and is not one.

@@ -84,6 +84,22 @@ func TestRedactTakesOutPasswords(t *testing.T) {
 		"パスワードは「‹ひみつ›」です",
 		"비밀번호는 ‹1234›입니다",
 		"mật khẩu là ‹hunter2›",
+		"**Contraseña por defecto**: `‹letmein›`",
+		"Le mot de passe par défaut pour la base est `‹soleil›`.",
+		"entre com a senha padrão ‹135790›.",
+		"(пароль по умолчанию: ‹letmein›)",
+		"用户名和密码都是：`‹letmein›`",
+		"db:\r\n  POSTGRES_PASSWORD: ‹letmein›\r\n  SMTP_PASS: ‹other› # mail\n  JWT_SECRET: ‹words-only›",
+		"admin_password = ‹letmein›",
+		"user: bob, pass: ‹hunter2›",
+		"auth: {user: 'bob', pass: '‹hunter2›'}",
+		"<password>‹letmein›</password>",
+		"SET PASSWORD = PASSWORD('‹letmein›');",
+		"update user set authentication_string=password('‹letmein›');",
+		"SET PASSWORD FOR 'bob'@'%' = '‹letmein›';",
+		"keytool -list -storepass ‹letmein›",
+		"./load -h db -P 3306 -u bob -p ‹hunter2› -w 80",
+		"python sync.py --user bob@example.com -P '‹hunter2!›'",
 	} {
 		want := regexp.MustCompile("‹.*?›").ReplaceAllString(marked, "[redacted]")
 		assert.Equal(t, want, clientkit.Redact(strings.NewReplacer("‹", "", "›", "").Replace(marked)))
@@ -121,6 +137,19 @@ func TestRedactLeavesOrdinaryText(t *testing.T) {
 		`{password: string; credentials: "include", password: form.password}`,
 		`print("token:", token, "ok")`,
 		"postgres://app:${PASSWORD}@db/x",
+		"mysql -u root -p shop2024",
+		"journalctl -u web -p warning; pg_dump -U app -p 15432; podman run -u app -p 8080:80 web; diff -u -p file123 b",
+		"npm install jsonwebtoken @types/node20",
+		"Unexpected token (120:14)",
+		"password VARCHAR(64) NOT NULL",
+		"Access denied for user 'bob' (using password: YES)",
+		"-v /etc/passwd:/etc/passwd:ro",
+		"headers.Authorization = `Bearer ${key}`",
+		"--- PASS: TestHTTP2\npass: 100.0%, second pass: cleanup",
+		"DB_PASSWORD: not set\ndb_password = settings.db_password\nfirst_pass = True",
+		"login <password> <host>, <password>${env.KEY}</password>",
+		"form.password('confirmation')",
+		"Cambiar la contraseña por defecto es obligatorio.",
 	} {
 		assert.Equal(t, text, clientkit.Redact(text))
 	}
@@ -131,6 +160,7 @@ func TestRedactScansOnce(t *testing.T) {
 	for _, unit := range []string{
 		"token:a.", "token=$", "a://", "token '", "-----BEGIN ", `token="`,
 		"mysql ", "curl -u", "curl -u a", "echo ", "echo a|", "密码", "пароль:a.", "senha de ", "密码「", "pwd=/", "a:", "sqlplus ", "htpasswd -b ",
+		"-u ", "-u a -p ", "pass:", "pass:a.", "<token>", "=password(", "token*(", "a_password:", "senha padrão ",
 	} {
 		assert.NotEmpty(t, clientkit.Redact(strings.Repeat(unit, 200_000)))
 	}
@@ -140,6 +170,7 @@ func TestRedactKeepsTextValid(t *testing.T) {
 	part := rapid.SampledFrom([]string{
 		"password", "token", "=", ":", " is ", " ", `"`, `\`, "'", "é", "://", "@", "1", "\n", "Bearer ", "-----BEGIN", " PRIVATE KEY",
 		"密码", "是", "「", "пароль", " de ", "curl -u", "mysql -p", "echo ", "|sudo -S", "`", "identified by ", "htpasswd -b ", "sqlplus ", "/", "<<<",
+		" -u ", " -p ", "pass", "<", ">", "</", "(", "senha padrão",
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(part).Draw(t, "parts"), "")
