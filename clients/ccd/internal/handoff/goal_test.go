@@ -27,6 +27,7 @@ func TestASessionWithATaskReplacesTheGoal(t *testing.T) {
 		"Add dark mode", "fix the login bug", "Añade un tema oscuro", "添加深色主题", "ログイン画面のバグを直して", "Добавь тёмную тему", "로그인 버그를 고쳐줘",
 		"Set up continuous integration", "T-104 implement v2", "/fix the crash on the settings page",
 		"Could you add a dark theme to the settings page, and remember the choice between visits?",
+		"Add a Continue button to checkout", "fix the resume upload page", "データベースの接続エラーを直して", "Weiterleitung nach Login reparieren",
 		"Continue with billing now: send each customer a monthly invoice by email",
 	} {
 		var h Handoff
@@ -41,6 +42,8 @@ func TestOtherPromptsLeaveTheGoal(t *testing.T) {
 	for _, prompt := range []string{
 		"carry on", "continúa", "继续", "続けてください", "продолжай, пожалуйста", "ok", "yes, please go ahead", "好的，谢谢", "👍", "1",
 		"Pick up where we left off yesterday", "continue with the CSV importer and its quoted fields",
+		"keep working on it", "finish what you started", "continúa donde lo dejamos", "continue là où tu t'es arrêté", "fahr bitte fort",
+		"mach bitte da weiter, wo wir aufgehört haben", "riprendi da dove eravamo rimasti", "продолжи с того места, где остановились",
 		"Hi there, good morning!", "hola, buenos días", "/review", "/model opus",
 		"what time is it in Tokyo?", "¿qué hace esta función", "这个函数是做什么的？",
 		"Traceback (most recent call last):\n  File \"csv.py\", line 3, in <module>\nKeyError: 'name'",

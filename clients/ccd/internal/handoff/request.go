@@ -33,9 +33,18 @@ const reactions = " actually also and but commit hmm hmmm it no so still that th
 	"aber ja mais nein non oui pero sí también да но нет 不对 还是 但是 "
 
 // resumeMarks start the words that ask for earlier work to go on.
-const resumeMarks = "continu|carry on|go on |keep going|resume |proceed|left off|pick up|handoff|were we |" +
-	"sigue|sigamos|seguir|retom|prosegu|prossig|repren|weiter|fortfahr|fortsett|fortsätt|verder|kontynu|pokrač|devam|lanjut|" +
-	"tiếp|продолж|продовж|дальше|继续|繼續|接着|続|계속|이어서|ต่อ|تابع|استمر|जारी"
+// A script with no spaces needs whole words here: 続 alone is also in "connection".
+const resumeMarks = "continu|continú|carry on|go on |keep going|keep working|keep at it |resume |proceed|left off|pick up|pick it back|handoff|were we |" +
+	"get back to it |finish the job |finish what |remaining work |remaining steps |" +
+	"sigue|sigamos|seguir|retom|prosegu|prossig|repren|ripren|vai avanti|weiter |weiterma|weiterarb|fortfahr|" +
+	"fahr fort|fahre fort|bitte fort |arbeit fort |fortsett|fortsätt|" +
+	"verder|ga door|kontynu|dalej|pokrač|devam|lanjut|tiếp|продолж|продовж|дальше|继续|繼續|接着|続け|続き|続行|継続|계속|이어서|" +
+	"ทำต่อ|ดำเนินการต่อ|ต่อเลย|ต่อไป|ต่อจาก|ต่อได้|تابع|استمر|जारी"
+
+// leftOff are the words of "from where we left off" in the languages that need
+// many for it. They are fillers in a prompt that resumes.
+const leftOff = " arrêté arrêtés es est là nous où tu étais était aufgehört da dort haben hast wir wo donde dejamos dejaste lo nos quedamos " +
+	"onde paramos parou você dove eravamo rimasti где места мы на остановился остановились с того ты чем чём "
 
 // fillers say nothing of a task. A lone word never makes one, so this holds only
 // what comes in runs, as in "yes, please go ahead".
@@ -64,7 +73,8 @@ func readRequest(prompt string) request {
 	for word, weight := range wordsOf(prose) {
 		r.reacts = r.reacts || r.size == 0 && r.words < 2 && strings.Contains(reactions, " "+word+" ")
 		r.words += weight
-		if !strings.Contains(fillers, " "+word+" ") && !strings.ContainsAny(word, denseFillers) && strings.ContainsFunc(word, unicode.IsLetter) {
+		filler := strings.Contains(fillers, " "+word+" ") || strings.ContainsAny(word, denseFillers) || r.resumes && strings.Contains(leftOff, " "+word+" ")
+		if !filler && strings.ContainsFunc(word, unicode.IsLetter) {
 			r.size += weight
 			r.stems = append(r.stems, stem(word))
 		}
@@ -92,11 +102,19 @@ func resumes(prose string) bool {
 		if first, _ := utf8.DecodeRuneInString(mark); denseWeight(first) == 0 {
 			mark = " " + mark
 		}
-		if strings.Contains(spaced, mark) && !strings.Contains(spaced, " continuous") {
+		if strings.Count(spaced, mark) > nounsIn(spaced, mark) && !strings.Contains(spaced, " continuous") {
 			return true
 		}
 	}
 	return false
+}
+
+// nounsIn counts where a verb names a thing, as in "add a Continue button".
+func nounsIn(spaced, mark string) int {
+	if mark != " continu" && mark != " resume " && mark != " proceed" {
+		return 0
+	}
+	return strings.Count(spaced, " a"+mark) + strings.Count(spaced, " the"+mark) + strings.Count(spaced, " my"+mark)
 }
 
 // novelty returns the share of the request's words that a text does not have.
