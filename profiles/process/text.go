@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -15,7 +16,7 @@ import (
 // The text may share memory with output.
 //
 // If the text holds a NUL, it comes with an error that says where, gives the likely
-// cause, and quotes nothing. So does UTF-16 to which UTF-8 was appended.
+// cause, and quotes nothing. So does UTF-16 of an odd length, or that is seen to end in UTF-8.
 func Text(output []byte) (text []byte, err error) {
 	// Output can be large, so UTF-8 is not copied, and the rest only once.
 	text = bytes.TrimPrefix(output, []byte("\ufeff"))
@@ -36,8 +37,11 @@ func Text(output []byte) (text []byte, err error) {
 }
 
 // endsInUTF8Line reports whether little-endian UTF-16 ends in a line feed of one byte.
-// So do Gurmukhi and Gujarati, but there it is every second byte.
+// So do Gurmukhi and Gujarati, but there it is every second byte, and the quotes
+// and dashes among them read as control characters.
 func endsInUTF8Line(output []byte) bool {
 	tail := output[bytes.LastIndexByte(output, 0)+1:]
-	return bytes.HasSuffix(tail, []byte("\n")) && utf8.Valid(tail) && 3*bytes.Count(tail, []byte("\n")) < len(tail)
+	isControl := func(r rune) bool { return r < ' ' && !strings.ContainsRune("\t\n\r\x1b", r) }
+	return bytes.HasSuffix(tail, []byte("\n")) && 3*bytes.Count(tail, []byte("\n")) < len(tail) &&
+		utf8.Valid(tail) && !bytes.ContainsFunc(tail, isControl)
 }

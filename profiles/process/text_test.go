@@ -41,7 +41,7 @@ func TestUTF8AppendedToUTF16IsRefused(t *testing.T) {
 }
 
 func TestUTF16ThatEndsInTheByteOfALineFeedIsRead(t *testing.T) {
-	for _, want := range []string{"ਪੰਜਾਬੀ", "a\r\nਪੰਜਾਬੀ", "a ਹ", "a “ਹਰ", "a ગુજરાતી", "a 上海上"} {
+	for _, want := range []string{"ਪੰਜਾਬੀ", "a\r\nਪੰਜਾਬੀ", "a ਹ", "a “ਹਰ", "ਘਰ ’ਚ", "a —ਹ", "a ગુજરાતી", "a 上海上"} {
 		output, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes([]byte(want))
 		require.NoError(t, err)
 		text, err := process.Text(output)
