@@ -26,8 +26,8 @@ type yamlEditor struct{ Layout }
 
 // DecodeYAML is like [DecodeJSON] for a YAML file. Fields take yaml tags. The
 // file may have up to 512 KiB, 20,000 lines and 3,000 items; the error for one
-// with more also matches [errors.ErrUnsupported]. A top-level block of over 1,000
-// items is passed over and not counted, and gives that error only if v would take it.
+// with more also matches [errors.ErrUnsupported]. Only in a file that has too many
+// items, a top-level block of over 1,000 may be passed over, if v would not take it.
 func DecodeYAML(file []byte, v any) error {
 	_, err := editText(file, func(text []byte) ([]byte, error) {
 		doc, err := parseYAML(text)
@@ -153,8 +153,9 @@ func (d *yamlDocument) checked(at yamlItem, hook string, change func(list []any)
 	if err != nil {
 		return nil, d.refuse(at)
 	}
-	want, wantList := d.meaningWithout(hook)
-	got, gotList := edited.meaningWithout(hook)
+	partial := d.partial || edited.partial // the edit may cross a limit
+	want, wantList := d.meaningWithout(hook, partial)
+	got, gotList := edited.meaningWithout(hook, partial)
 	if len(wantList) != len(d.root.member("hooks").member(hook).elements()) {
 		return nil, d.refuse(at) // the list came through a merge key
 	}
@@ -165,9 +166,14 @@ func (d *yamlDocument) checked(at yamlItem, hook string, change func(list []any)
 }
 
 // meaningWithout parts one hook's list from the rest of the file, which it
-// prints so that even a NaN equals itself.
-func (d *yamlDocument) meaningWithout(hook string) (rest string, list []any) {
+// prints so that even a NaN equals itself. If partial is set, large blocks count as unread.
+func (d *yamlDocument) meaningWithout(hook string, partial bool) (rest string, list []any) {
 	root := maps.Clone(d.meaning)
+	for _, block := range d.large {
+		if _, isKey := root[block.key]; isKey && partial {
+			root[block.key] = block.standIn()
+		}
+	}
 	hooks, _ := root["hooks"].(yamlMap)
 	list, _ = hooks[hook].([]any)
 	hooks = maps.Clone(hooks)

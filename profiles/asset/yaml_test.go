@@ -149,8 +149,8 @@ func FuzzYAML(f *testing.F) {
 		if err == nil && !strings.Contains(file, "ours") {
 			before, _ := parseYAML([]byte(strings.TrimPrefix(file, bom)))
 			after, _ := parseYAML([]byte(strings.TrimPrefix(string(removed), bom)))
-			wantRest, wantList := before.meaningWithout("open")
-			gotRest, gotList := after.meaningWithout("open")
+			wantRest, wantList := before.meaningWithout("open", false)
+			gotRest, gotList := after.meaningWithout("open", false)
 			assert.Equal(t, wantRest, gotRest)
 			assert.Len(t, gotList, len(wantList))
 		}

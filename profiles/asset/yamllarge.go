@@ -8,10 +8,17 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// withoutLargeValues empties the lines of each top-level block that is too large
-// to parse, such as the catalogs of models that Hermes saves in its settings. It
-// also returns the lines of their keys. The hooks stay, as does what an alias may need.
-func withoutLargeValues(text []byte) (rest []byte, keyLines []int) {
+// A largeBlock is the value of a top-level key that may be too large to parse, such
+// as a catalog of models that Hermes saves in its settings.
+type largeBlock struct {
+	key  string
+	line int
+	text []byte
+}
+
+// withoutLargeValues empties the lines of each large block. The hooks stay, as does
+// what an alias may need.
+func withoutLargeValues(text []byte) (rest []byte, large []largeBlock) {
 	line := 1
 	for len(text) > 0 {
 		start := min(indexFrom(text, 0, "\n")+1, len(text))
@@ -19,11 +26,12 @@ func withoutLargeValues(text []byte) (rest []byte, keyLines []int) {
 		head, block := text[:start], text[start:end]
 		lines := bytes.Count(block, []byte("\n"))
 		if opensForeignBlock(head) && countYAMLItems(block) > maxYAMLKeys && !bytes.Contains(block, []byte(" &")) {
-			block, keyLines = bytes.Repeat([]byte("\n"), lines), append(keyLines, line)
+			large = append(large, largeBlock{string(bytes.TrimRight(head, ": \r\n")), line, block})
+			block = bytes.Repeat([]byte("\n"), lines)
 		}
 		rest, text, line = append(append(rest, head...), block...), text[end:], line+1+lines
 	}
-	return rest, keyLines
+	return rest, large
 }
 
 // opensForeignBlock reports whether a line is a plain key alone, other than that of the hooks.
@@ -43,15 +51,33 @@ func blockLength(text []byte) (length int) {
 	return length
 }
 
-// decode fails if v would take a value that was left unread.
-func (d *yamlDocument) decode(v any) error {
+// standIn takes the place of a block's meaning when an edit is checked. No edit is
+// made in a block, but a text of several lines may take in what comes to follow it.
+func (b largeBlock) standIn() []byte {
+	if bytes.Contains(b.text, []byte(" |")) || bytes.Contains(b.text, []byte(" >")) {
+		return b.text
+	}
+	return nil
+}
+
+// unread returns the empty values that stand for large blocks.
+func (d *yamlDocument) unread() (values []*yaml.Node) {
 	for _, member := range d.root.members() {
-		if slices.Contains(d.unread, member.key.Line) {
-			member.value.Kind = ^yaml.Kind(0) // the decoder gives up at a kind that it does not know
+		isLarge := func(b largeBlock) bool { return b.line == member.key.Line }
+		if d.partial && isBlock(d.root.value) && slices.ContainsFunc(d.large, isLarge) {
+			values = append(values, member.value)
 		}
 	}
+	return values
+}
+
+// decode fails if v would take a value that was left unread.
+func (d *yamlDocument) decode(v any) error {
+	for _, value := range d.unread() {
+		value.Kind = ^yaml.Kind(0) // the decoder gives up at a kind that it does not know
+	}
 	err := d.root.value.Decode(v)
-	if err == nil || d.unread == nil || !strings.Contains(err.Error(), "unknown kind") {
+	if err == nil || !d.partial || !strings.Contains(err.Error(), "unknown kind") {
 		return err
 	}
 	return unusableYAML(overLimit("a top-level value is", maxYAMLKeys, "items"))

@@ -55,3 +55,41 @@ func TestLargeHooksAndAnchorsAreNotPassedOver(t *testing.T) {
 		assert.ErrorContains(t, err, "3000 items")
 	}
 }
+
+func TestAFileWithinTheLimitsIsReadWhole(t *testing.T) {
+	file := "models:\n" + strings.Repeat("  - a\n", 2_000)
+	var settings struct{ Models []string }
+	require.NoError(t, DecodeYAML([]byte(file), &settings))
+	assert.Len(t, settings.Models, 2_000)
+	_, err := yamlLayout.Merge([]byte(file+"  - [a\n"), yamlWanted, isOursInYAML)
+	assert.ErrorContains(t, err, "not usable YAML")
+}
+
+func TestAnEditMayTakeAFileAcrossTheLimit(t *testing.T) {
+	file := "models:\n" + strings.Repeat("  - a\n", maxYAMLItems-3)
+	added, err := yamlLayout.Merge([]byte(file), yamlWanted, isOursInYAML)
+	require.NoError(t, err)
+	removed, err := yamlLayout.Merge(added, nil, isOursInYAML)
+	require.NoError(t, err)
+	assert.Equal(t, file, string(removed))
+}
+
+func TestATextThatEndsACatalogIsNotChanged(t *testing.T) {
+	file := catalog("  - a%d\n") + "  note: |\n    text"
+	_, err := yamlLayout.Merge([]byte(file), yamlWanted, isOursInYAML)
+	assert.ErrorContains(t, err, "cannot be edited safely", "the text would gain a newline")
+	_, err = yamlLayout.Merge([]byte(file+"\nhooks:\n  open:\n    # Why.\n    - command: ours\n"), nil, isOursInYAML)
+	assert.ErrorContains(t, err, "cannot be edited safely", "the comment would join the text")
+	_, err = yamlLayout.Merge([]byte(file+"\n"), yamlWanted, isOursInYAML)
+	assert.NoError(t, err)
+}
+
+func TestWhatOnlyLooksLikeABlockIsNotPassedOver(t *testing.T) {
+	items := strings.Repeat("  - a\n", maxYAMLItems+1)
+	for _, file := range []string{
+		"model: 'm\nmodels:\n" + items + "end'\nlarge:\n" + items,
+		"{\nmodels:\n  [" + strings.Repeat("a,", maxYAMLItems) + "], model: m\n}\n",
+	} {
+		assert.ErrorIs(t, DecodeYAML([]byte(file), new(struct{ Model string })), errors.ErrUnsupported)
+	}
+}

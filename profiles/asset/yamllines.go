@@ -27,8 +27,9 @@ type yamlDocument struct {
 	unended bool
 	root    yamlItem
 	meaning yamlMap
-	// unread has the line of each top-level key whose value was too large to parse.
-	unread []int
+	large   []largeBlock
+	// partial is set if the large blocks were left unread, to get within the limits.
+	partial bool
 }
 
 // A yamlItem is a member of a mapping, an element of a list, or the root. Its
@@ -46,30 +47,44 @@ func parseYAML(text []byte) (*yamlDocument, error) {
 	if doc.unended = len(text) > 0 && text[len(text)-1] != '\n'; doc.unended {
 		doc.lines[len(doc.lines)-1] += doc.newline
 	}
-	if text, doc.unread = withoutLargeValues(text); countYAMLItems(text) > maxYAMLItems {
-		return nil, unusableYAML(overLimit("it is", maxYAMLItems, "items"))
+	var rest []byte
+	rest, doc.large = withoutLargeValues(text)
+	err := doc.parse(text)
+	if errors.Is(err, errors.ErrUnsupported) && doc.large != nil {
+		wholeErr := err
+		if doc.partial, err = true, doc.parse(rest); err == nil && len(doc.unread()) < len(doc.large) {
+			err = wholeErr // what looked like a block is part of some other value
+		}
+	}
+	if err != nil {
+		return nil, unusableYAML(err)
+	}
+	return doc, nil
+}
+
+// parse sets the root and the meaning.
+func (d *yamlDocument) parse(text []byte) error {
+	if countYAMLItems(text) > maxYAMLItems {
+		return overLimit("it is", maxYAMLItems, "items")
 	}
 	var first, second yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	err := decoder.Decode(&first)
 	switch {
 	case errors.Is(err, io.EOF):
-		return doc, nil
+		return nil
 	case err != nil:
 	case !errors.Is(decoder.Decode(&second), io.EOF):
 		err = errors.New("there is more after the first document")
 	case first.Content[0].Kind == yaml.MappingNode:
-		doc.root.value = first.Content[0]
-		if err = new(yamlTally).add(doc.root.value, 0); err == nil {
-			err = first.Decode(&doc.meaning)
+		d.root.value = first.Content[0]
+		if err = new(yamlTally).add(d.root.value, 0); err == nil {
+			err = first.Decode(&d.meaning)
 		}
 	case first.Content[0].Tag != "!!null":
 		err = fmt.Errorf("line %d: the file must be a mapping", first.Content[0].Line)
 	}
-	if err != nil {
-		return nil, unusableYAML(err)
-	}
-	return doc, nil
+	return err
 }
 
 func unusableYAML(err error) error {
