@@ -43,8 +43,7 @@ end the sprint. Otherwise exit 1 and accept nothing: fix it, and finish again.`,
 
 // judge accepts the work if every predicate passes.
 func (a *app) judge(c *console) error {
-	// The report reads every log, and so finds damage that the snapshot hides.
-	if _, err := report.Build(c.Gateway, 0); err != nil {
+	if err := c.requireSoundLogs(); err != nil {
 		return err
 	}
 	short := c.state.Frozen.Packet.Short()
@@ -74,6 +73,15 @@ func (a *app) judge(c *console) error {
 		return err
 	}
 	return c.do(machine.Op{Kind: machine.AckRouteResult, Dispatch: d.ID, Artifact: d.Artifact.Digest})
+}
+
+// requireSoundLogs finds damage that the snapshot hides, since a report reads every log.
+func (c *console) requireSoundLogs() error {
+	if c.state.Sprint == 0 {
+		return nil
+	}
+	_, err := report.Build(c.Gateway, 0)
+	return err
 }
 
 func (a *app) requirePass(c *console, run machine.Run) error {

@@ -62,6 +62,10 @@ func (a *app) start(c *console, terms packet.Terms) error {
 		return fmt.Errorf("sprint %d is still open (%.80q); end it with `lifeloop-sprint finish`, or give it up with `lifeloop-sprint finalize --settlement inconclusive`",
 			c.state.Sprint, c.state.Frozen.Packet.Deliverable)
 	}
+	// finish would refuse, and moving the store away by then would lose the baseline.
+	if err := c.requireSoundLogs(); err != nil {
+		return err
+	}
 	files, err := c.Files(c.ctx)
 	if err != nil {
 		return err
