@@ -57,6 +57,7 @@ func (o *observer) check(ctx context.Context, op *machine.Op) error {
 	if i := o.notEmpty(); i >= 0 && op.Run.Results[i].Verdict == machine.Pass && o.idle(found, work) {
 		op.Run.Results[i].Verdict, op.Run.Results[i].Detail = machine.Fail, "the diff is empty, but for what the checks changed"
 	}
+	o.doubtRemade(op)
 	return nil
 }
 
@@ -90,7 +91,7 @@ func (o *observer) runAndWatch(ctx context.Context, op *machine.Op) ([]string, e
 	if err != nil {
 		return nil, err
 	}
-	o.noteGenerated(op, withoutSmallFolders(stamps.remade(changed)))
+	o.noteRemade(op, stamps.remade(changed))
 	if len(changed) == 0 {
 		return nil, nil
 	}

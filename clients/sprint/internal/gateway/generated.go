@@ -39,13 +39,15 @@ func (g *Gateway) work(state machine.State, paths []string) []string {
 	paths = slices.Clone(paths)
 	if state.Frozen.Packet.Short() {
 		// These appear when the agent runs the tests its own way, or a person opens a folder.
-		caches := packet.Boundary{
-			"**/__pycache__", "**/.pytest_cache", "**/.mypy_cache", "**/.ruff_cache", "**/.hypothesis", "**/.tox", "**/.nox",
-			"**/.coverage", "**/htmlcov", "**/.nyc_output", "**/.eslintcache", "**/*.tsbuildinfo", "coverage.out", "coverage.xml",
-			"**/.DS_Store",
+		caches := packet.Boundary{"**/__pycache__", "**/.pytest_cache", "**/.mypy_cache", "**/.ruff_cache", "**/.hypothesis", "**/.DS_Store"}
+		// So do these, but a protected one may be a fixture or a figure to beat.
+		output := packet.Boundary{
+			"**/.tox", "**/.nox", "**/.coverage", "**/.nyc_output", "**/.eslintcache", "**/*.tsbuildinfo", "htmlcov", "coverage.out", "coverage.xml",
 		}
-		generated := setOf(state.Checking.Generated)
-		paths = slices.DeleteFunc(paths, func(name string) bool { return generated.holds(name) || caches.Covers(name) })
+		generated, protected := setOf(state.Checking.Generated), state.Frozen.Packet.Protect
+		paths = slices.DeleteFunc(paths, func(name string) bool {
+			return generated.holds(name) || caches.Covers(name) || output.Covers(name) && !protected.Covers(name)
+		})
 	}
 	return g.withoutWorkTrees(paths)
 }

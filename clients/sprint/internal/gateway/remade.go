@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/lifeloop-dev/lifeloop/clients/sprint/internal/machine"
 )
 
 // A stamping is when each file was last written, before a run of the checks. An
@@ -66,4 +68,19 @@ func (s *stamping) remade(changed []string) []string {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(s.added), func(name string) bool { return others[name] || !s.candidates[name] })
+}
+
+func (o *observer) noteRemade(op *machine.Op, paths []string) {
+	known := len(op.Generated)
+	o.noteGenerated(op, withoutSmallFolders(paths))
+	o.remade = append(o.remade, op.Generated[known:]...)
+}
+
+// doubtRemade leaves the remade files to the next check if no work is left
+// without them. They may be the work, under a formatter of changed files.
+func (o *observer) doubtRemade(op *machine.Op) {
+	if i := o.notEmpty(); i >= 0 && op.Run.Results[i].Verdict == machine.Fail {
+		remade := setOf(o.remade)
+		op.Generated = slices.DeleteFunc(op.Generated, func(name string) bool { return remade[name] })
+	}
 }
