@@ -17,11 +17,11 @@ var (
 	makeGoal = regexp.MustCompile(`^make ([a-z-]+)`)
 )
 
-// foreignNames are in the docs and rightly not in the code: harnesses' own flags and tools,
+// foreignNames are in the docs and rightly not in the code: other programs' flags and tools,
 // and a variable that the reader sets.
 var foreignNames = []string{
 	"--acp", "--autocompact", "--bare", "--ephemeral", "--include-directories", "--no-session-persistence",
-	"--no-extensions", "--plugin-dir", "--pure", "--safe-mode", "--settings",
+	"--no-extensions", "--no-verify", "--plugin-dir", "--pure", "--safe-mode", "--settings",
 	"followup_task", "write_stdin",
 	"LIFELOOP_SRC",
 }
