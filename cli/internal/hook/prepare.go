@@ -11,6 +11,7 @@ import (
 	"github.com/lifeloop-dev/lifeloop/cli/internal/headstart"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/ledger"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
+	"github.com/lifeloop-dev/lifeloop/contract"
 )
 
 // listenAfter spares a quick call the two threads that hearing signals takes.
@@ -18,10 +19,14 @@ const listenAfter = 25 * time.Millisecond
 
 // untilStopped returns a context that ends when the harness stops the hook.
 // The client has a process group of its own, so a Ctrl-C would not reach it.
-func untilStopped() (ctx context.Context, release func()) {
+func (c *call) untilStopped() (ctx context.Context, release func()) {
+	// After a failed turn the harness may be exiting, and stop the hook at once.
+	if slices.ContainsFunc(c.input.Signals, func(s session.Signal) bool { return s.Outcome == contract.OutcomeFailed }) {
+		return untilSignalled(context.Background())
+	}
 	ctx, cancel := context.WithCancelCause(context.Background())
 	listen := time.AfterFunc(listenAfter, func() {
-		signalled, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		signalled, stop := untilSignalled(ctx)
 		defer stop()
 		<-signalled.Done()
 		cancel(context.Cause(signalled))
@@ -30,6 +35,10 @@ func untilStopped() (ctx context.Context, release func()) {
 		listen.Stop()
 		cancel(nil)
 	}
+}
+
+func untilSignalled(ctx context.Context) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 }
 
 // prepare readies the later steps of a call that is likely to reach its client,

@@ -13,7 +13,7 @@ import (
 // serve takes a call through every step.
 func (c *call) serve() {
 	defer c.prepare()()
-	wanted, release := untilStopped()
+	wanted, release := c.untilStopped()
 	defer release()
 	ctx, cancel := context.WithDeadlineCause(wanted, c.deadline, native.LateError(c.input.Spec.ClientTimeout(c.profile.Timeout())))
 	defer cancel()
