@@ -21,6 +21,7 @@ const listenAfter = 25 * time.Millisecond
 // The client has a process group of its own, so a Ctrl-C would not reach it.
 func (c *call) untilStopped() (ctx context.Context, release func()) {
 	// After a failed turn the harness may be exiting, and stop the hook at once.
+	// Later signals are caught too, so that the receipt gets written.
 	if slices.ContainsFunc(c.input.Signals, func(s session.Signal) bool { return s.Outcome == contract.OutcomeFailed }) {
 		return untilSignalled(context.Background())
 	}
