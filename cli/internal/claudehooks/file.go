@@ -79,7 +79,7 @@ func countMarks(text []byte) (brackets, commas int) {
 		case c == ',':
 			commas++
 		case c == '"':
-			text = afterString(text)
+			text = bytes.TrimPrefix(text[len(harness.RestOfString(text)):], []byte(`"`))
 		case c == '/' && bytes.HasPrefix(text, []byte("/")):
 			_, text, _ = bytes.Cut(text, []byte("\n"))
 		case c == '/' && bytes.HasPrefix(text, []byte("*")):
@@ -87,19 +87,6 @@ func countMarks(text []byte) (brackets, commas int) {
 		}
 	}
 	return brackets, commas
-}
-
-// afterString returns what follows a string that is open at the start of text.
-func afterString(text []byte) []byte {
-	for i := 0; i < len(text); i++ {
-		switch text[i] {
-		case '\\':
-			i++
-		case '"':
-			return text[i+1:]
-		}
-	}
-	return nil
 }
 
 func (r *reader) file(tree *hujson.Value) (file hooksFile) {

@@ -38,3 +38,16 @@ func appendTexts(texts []string, content any) []string {
 	}
 	return texts
 }
+
+// RestOfString returns data up to the quote that closes a JSON string.
+func RestOfString(data []byte) []byte {
+	for i := 0; i < len(data); i++ {
+		switch data[i] {
+		case '\\':
+			i++
+		case '"':
+			return data[:i]
+		}
+	}
+	return data
+}

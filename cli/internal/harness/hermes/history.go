@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lifeloop-dev/lifeloop/cli/internal/harness"
 	"github.com/lifeloop-dev/lifeloop/cli/internal/session"
 )
 
@@ -103,7 +104,7 @@ func (h history) values(needle string, keys ...string) iter.Seq[[]byte] {
 			if at < 0 {
 				return
 			}
-			start, end := openingQuote(rest[:at]), at+len(restOfString(rest[at:]))+1
+			start, end := openingQuote(rest[:at]), at+len(harness.RestOfString(rest[at:]))+1
 			wanted := slices.ContainsFunc(keys, func(key string) bool { return endsWithKey(rest[:start], key) })
 			if wanted && !yield(rest[start:end]) {
 				return
@@ -126,17 +127,4 @@ func openingQuote(data []byte) int {
 func endsWithKey(data []byte, key string) bool {
 	data, colon := bytes.CutSuffix(bytes.TrimSpace(data), []byte(":"))
 	return colon && bytes.HasSuffix(bytes.TrimSpace(data), []byte(key))
-}
-
-// restOfString returns data up to the quote that closes a JSON string.
-func restOfString(data []byte) []byte {
-	for i := 0; i < len(data); i++ {
-		switch data[i] {
-		case '\\':
-			i++
-		case '"':
-			return data[:i]
-		}
-	}
-	return data
 }
