@@ -5,9 +5,9 @@ go 1.26.0
 require (
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/kballard/go-shellquote v0.0.0-20180428030007-95032a82bc51
-	github.com/lifeloop-dev/lifeloop/contract v0.3.0
-	github.com/lifeloop-dev/lifeloop/fixtures v0.3.0
-	github.com/lifeloop-dev/lifeloop/profiles v0.3.0
+	github.com/lifeloop-dev/lifeloop/contract v1.0.0
+	github.com/lifeloop-dev/lifeloop/fixtures v1.0.0
+	github.com/lifeloop-dev/lifeloop/profiles v1.0.0
 	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/spf13/cobra v1.10.2

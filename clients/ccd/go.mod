@@ -4,8 +4,8 @@ go 1.26.0
 
 require (
 	github.com/kballard/go-shellquote v0.0.0-20180428030007-95032a82bc51
-	github.com/lifeloop-dev/lifeloop/contract v0.3.0
-	github.com/lifeloop-dev/lifeloop/profiles v0.3.0
+	github.com/lifeloop-dev/lifeloop/contract v1.0.0
+	github.com/lifeloop-dev/lifeloop/profiles v1.0.0
 	github.com/spf13/cobra v1.10.2
 	github.com/stretchr/testify v1.12.1
 	golang.org/x/term v0.48.0

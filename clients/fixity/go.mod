@@ -3,8 +3,8 @@ module github.com/lifeloop-dev/lifeloop/clients/fixity
 go 1.26.0
 
 require (
-	github.com/lifeloop-dev/lifeloop/contract v0.3.0
-	github.com/lifeloop-dev/lifeloop/profiles v0.3.0
+	github.com/lifeloop-dev/lifeloop/contract v1.0.0
+	github.com/lifeloop-dev/lifeloop/profiles v1.0.0
 	github.com/spf13/cobra v1.10.2
 	github.com/stretchr/testify v1.12.1
 	pgregory.net/rapid v1.3.0

@@ -4,7 +4,7 @@ package release
 import "github.com/lifeloop-dev/lifeloop/profiles"
 
 // version is the module's version. A workspace build has no other record of it.
-const version = "0.3.0"
+const version = "1.0.0"
 
 // Version returns three numbers, such as 0.3.0.
 func Version() string { return version }

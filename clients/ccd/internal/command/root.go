@@ -15,7 +15,7 @@ import (
 	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
-const version = "0.1.1"
+const version = "0.2.0"
 
 const callbackName = "callback"
 

@@ -16,7 +16,7 @@ import (
 	"github.com/lifeloop-dev/lifeloop/profiles/clientkit"
 )
 
-const version = "0.1.1"
+const version = "0.2.0"
 
 // callbackMemory is a soft limit, so that copies of a large request are collected early.
 const callbackMemory = 64 << 20
